@@ -1,4 +1,4 @@
-// The key types that Lanewise sorts, and the two directions.
+// The key types that Lanewise sorts, the kinds of sort, and the two directions.
 #pragma once
 
 #include <concepts>
@@ -22,6 +22,13 @@ struct bfloat16 {
 };
 
 enum class key_type : std::uint8_t { u8, u16, u32, u64, i8, i16, i32, i64, f16, bf16, f32, f64 };
+
+enum class sort_kind : std::uint8_t {
+  keys,     // keys_in -> keys_out, in the unique order over bit patterns
+  pairs,    // keys_in, values_in -> keys_out, values_out; stable
+  indices,  // keys_in -> values_out, which receives the stable order
+  records,  // values_in -> values_out; each value starts with its key; stable
+};
 
 enum class sort_order : std::uint8_t { ascending, descending };
 inline constexpr sort_order ascending = sort_order::ascending;

@@ -8,12 +8,7 @@
 
 namespace lanewise::detail {
 
-enum class sort_kind : std::uint8_t {
-  keys,     // keys_in -> keys_out, in the unique order over bit patterns
-  pairs,    // keys_in, values_in -> keys_out, values_out; stable
-  indices,  // keys_in -> values_out, which receives the stable order as unsigned integers
-  records,  // values_in -> values_out; each value starts with its key; stable
-};
+using lanewise::sort_kind;
 
 // All pointers are in the back end's own memory; those that the kind does not name are null. Each output
 // is either exactly its input or overlaps nothing. Keys and indices are aligned to their size, records to
