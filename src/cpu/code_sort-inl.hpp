@@ -1,0 +1,141 @@
+// Sorts unsigned integers that fit in cache. Two radix passes order them by just enough leading bits that
+// few are left tied, so the cost hardly depends on their width. Included by kernels.cpp once per target.
+
+#include <hwy/contrib/sort/vqsort.h>
+#include <hwy/highway.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <utility>
+
+HWY_BEFORE_NAMESPACE();
+namespace lanewise::detail::cpu::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr int max_digit_bits = 11;  // two tables of counters take half of the first cache
+constexpr int surplus_bits = 7;     // beyond log2(count); about one uniform code in 2^7 is left tied
+constexpr std::size_t max_insertion_items = 24;
+constexpr std::size_t min_quicksort_items = 512;  // below this vqsort's set-up shows
+constexpr std::size_t min_quicksort_lanes = 16;
+
+template <class Code>
+struct code_bounds {
+  Code low;
+  Code high;
+
+  [[nodiscard]] int span_bits() const { return static_cast<int>(std::bit_width(high - low)); }
+};
+
+template <class Code>
+code_bounds<Code> bounds_of(const Code* codes, std::size_t count) {
+  Code low = codes[0];
+  Code high = codes[0];
+  for (std::size_t i = 0; i < count; ++i) {
+    low = codes[i] < low ? codes[i] : low;
+    high = codes[i] > high ? codes[i] : high;
+  }
+  return {low, high};
+}
+
+/// The first position from `start` (at least 1) whose code is below the one before it; else `count`.
+template <class Code>
+std::size_t find_descent(const Code* codes, std::size_t start, std::size_t count) {
+  const hn::ScalableTag<Code> tag;
+  std::size_t i = start;
+  for (; i + hn::Lanes(tag) <= count; i += hn::Lanes(tag)) {
+    const auto falls = hn::Lt(hn::LoadU(tag, codes + i), hn::LoadU(tag, codes + i - 1));
+    if (!hn::AllFalse(tag, falls)) return i + static_cast<std::size_t>(hn::FindFirstTrue(tag, falls));
+  }
+  while (i < count && codes[i - 1] <= codes[i]) ++i;
+  return std::min(i, count);
+}
+
+/// Always walks the whole way down: at these sizes the extra steps cost less than a mispredicted exit.
+template <class Code>
+void insertion_sort(Code* codes, std::size_t count) {
+  for (std::size_t i = 1; i < count; ++i) {
+    Code sinking = codes[i];
+    for (std::size_t j = i; j > 0; --j) {
+      const Code other = codes[j - 1];
+      codes[j] = other ^ sinking ^ std::min(other, sinking);
+      sinking = std::min(other, sinking);
+    }
+    codes[0] = sinking;
+  }
+}
+
+template <class Code>
+void quicksort(Code* codes, std::size_t count) {
+  static thread_local const hwy::Sorter sorter;
+  sorter(codes, count, hwy::SortAscending{});
+}
+
+/// A stable sort by `(code - low) >> shift`, which has at most `2 * digit_bits` bits. It is not inlined, to
+/// keep its counters out of the frames of the recursion.
+template <class Code>
+HWY_NOINLINE void radix_sort(Code* HWY_RESTRICT codes, std::size_t count, Code* HWY_RESTRICT spare, Code low,
+                             int shift, int digit_bits) {
+  using counters = std::array<std::uint32_t, std::size_t{1} << max_digit_bits>;
+  counters minor;
+  counters major;
+  const std::size_t digits = std::size_t{1} << digit_bits;
+  const int major_shift = shift + digit_bits;
+  std::fill_n(minor.begin(), digits, 0);
+  std::fill_n(major.begin(), digits, 0);
+
+  HWY_UNROLL(4)
+  for (std::size_t i = 0; i < count; ++i) {
+    const Code offset = codes[i] - low;
+    ++minor[(offset >> shift) & (digits - 1)];
+    ++major[offset >> major_shift];
+  }
+  std::uint32_t minor_total = 0;
+  std::uint32_t major_total = 0;
+  for (std::size_t digit = 0; digit < digits; ++digit) {
+    minor_total += std::exchange(minor[digit], minor_total);
+    major_total += std::exchange(major[digit], major_total);
+  }
+  HWY_UNROLL(4)
+  for (std::size_t i = 0; i < count; ++i) {
+    const Code offset = codes[i] - low;
+    spare[minor[(offset >> shift) & (digits - 1)]++] = offset;
+  }
+  HWY_UNROLL(4)
+  for (std::size_t i = 0; i < count; ++i) {
+    const Code offset = spare[i];
+    codes[major[offset >> major_shift]++] = offset + low;
+  }
+}
+
+/// Codes that differ only in their `ordered_bits` lowest bits must already be in order among themselves.
+template <class Code>
+void sort_in_cache(Code* codes, std::size_t count, Code* spare, int ordered_bits = 0) {
+  if (count <= max_insertion_items) return insertion_sort(codes, count);
+  if (find_descent(codes, 1, count) == count) return;
+  if (count >= min_quicksort_items && hn::Lanes(hn::ScalableTag<Code>{}) >= min_quicksort_lanes)
+    return quicksort(codes, count);
+
+  code_bounds<Code> bounds = bounds_of(codes, count);
+  bounds.low = bounds.low >> ordered_bits << ordered_bits;
+  const int open_bits = bounds.span_bits() - ordered_bits;
+  const int wanted_bits = static_cast<int>(std::bit_width(count - 1)) + surplus_bits;
+  const int digit_bits = std::min(max_digit_bits, (std::min(open_bits, wanted_bits) + 1) / 2);
+  const int shift = ordered_bits + std::max(0, open_bits - 2 * digit_bits);
+  radix_sort(codes, count, spare, bounds.low, shift, digit_bits);
+  if (shift == ordered_bits) return;
+
+  // Whatever is still out of order lies in a run of tied codes, whose span is `2 * digit_bits` narrower.
+  for (std::size_t end = 0; (end = find_descent(codes, end + 1, count)) < count;) {
+    const Code prefix = (codes[end] - bounds.low) >> shift;
+    std::size_t begin = end - 1;
+    while (begin > 0 && (codes[begin - 1] - bounds.low) >> shift == prefix) --begin;
+    while (end < count && (codes[end] - bounds.low) >> shift == prefix) ++end;
+    sort_in_cache(codes + begin, end - begin, spare, ordered_bits);
+  }
+}
+
+}  // namespace lanewise::detail::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

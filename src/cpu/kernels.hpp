@@ -1,0 +1,44 @@
+// Every loop that looks at keys. Each is compiled per instruction set, and Highway picks one at run time.
+// A "code" is a key after key_order's transform, made canonical if the sort is stable.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "cpu/bucket_map.hpp"
+#include "cpu/items.hpp"
+
+namespace lanewise::detail::cpu {
+
+/// A position inside a leaf: a range that is sorted in cache.
+using leaf_position = std::uint16_t;
+inline constexpr std::size_t max_leaf_items = std::size_t{1} << (8 * sizeof(leaf_position));
+
+/// Keys are classified this many at a time: enough to hide a call, few enough to stay in the first cache.
+inline constexpr std::size_t batch_items = 512;
+
+std::size_t vector_bytes();
+
+void encode_keys(const item_format& format, const std::byte* keys, std::size_t count, std::uint64_t* codes);
+
+bool keys_are_sorted(const item_format& format, const std::byte* keys, std::size_t count);
+
+/// Finds the buckets of `count` keys. `buckets` has room for a full batch.
+void classify_batch(const item_format& format, const bucket_map& map, const std::byte* keys,
+                    std::size_t count, std::uint32_t* buckets);
+
+/// In these three, `count` is at most `max_leaf_items`, and `work` and `spare` have room for as many items.
+void sort_codes(std::uint64_t* codes, std::size_t count, std::uint64_t* spare);
+
+/// Sorts bare keys into `target`. They may lie in `target` or in `spare`.
+void sort_leaf_keys(const item_format& format, const std::byte* keys, std::size_t count, std::uint64_t* work,
+                    std::uint64_t* spare, std::byte* target);
+
+/// Leaves the stable order of the keys in `work`, as a `leaf_position` in the low bits of each entry.
+void order_leaf(const item_format& format, const std::byte* keys, std::size_t count, std::uint64_t* work,
+                std::uint64_t* spare);
+
+/// Sorts any number of bare 32 or 64-bit keys into `target` with vqsort. They may lie in `target`.
+void quicksort_keys(const item_format& format, const std::byte* keys, std::size_t count, std::byte* target);
+
+}  // namespace lanewise::detail::cpu
