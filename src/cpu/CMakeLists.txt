@@ -12,6 +12,7 @@ target_sources(lanewise_host PRIVATE
   team.cpp)
 target_link_libraries(lanewise_host PUBLIC hwy::hwy hwy::hwy_contrib)
 
-# The kernels rely on the loop vectoriser, which GCC runs in full only at -O3.
+# The kernels rely on the loop vectoriser, which GCC runs in full only at -O3, and on a logarithm that never
+# falls, whatever floating-point flags a parent project sets.
 set_source_files_properties(kernels.cpp TARGET_DIRECTORY lanewise_host
-  PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
+  PROPERTIES COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Debug>>:-O3>;-fno-fast-math")

@@ -14,19 +14,36 @@ bucket_map::bucket_map(std::span<const std::uint64_t> sample, key_type key) {
   // code on either side keeps those extremes apart from a frequent key at the edge.
   const std::size_t outliers = sample.size() / 1024;
   const std::uint64_t max_code = std::numeric_limits<std::uint64_t>::max() >> (64 - 8 * size_of(key));
-  low = std::max<std::uint64_t>(sample[outliers], 1) - 1;
-  high = std::min(sample[sample.size() - 1 - outliers], max_code - 1) + 1;
-  span_bits = static_cast<int>(std::bit_width(high - low));
-  const int step_bits = std::clamp(cell_bits + fraction_bits - span_bits, 0, fraction_bits);
-  half_step = (1U << step_bits) / 2;
+  low_ = std::max<std::uint64_t>(sample[outliers], 1) - 1;
+  high_ = std::min(sample[sample.size() - 1 - outliers], max_code - 1) + 1;
+  span_bits_ = static_cast<int>(std::bit_width(high_ - low_));
+  const int step_bits = std::clamp(place_bits - span_bits_, 0, fraction_bits);
+  half_step_ = (1U << step_bits) / 2;
 
-  for (const std::uint64_t code : sample) ++cells[locate(code) >> fraction_bits];
+  fit(sample, false);
+  if (!is_crowded()) return;
+  const float linear_crowding = crowding_;
+  fit(sample, true);
+  if (crowding_ > linear_crowding / 2) fit(sample, false);  // the linear scale is quicker to apply
+}
+
+void bucket_map::fit(std::span<const std::uint64_t> sample, bool on_logarithmic_scale) {
+  logarithmic_ = on_logarithmic_scale;
+  cells_.fill(0);
+  for (const std::uint64_t& code : sample) {
+    std::uint32_t place = 0;
+    locate(&code, 1, &place);
+    ++cells_[place >> fraction_bits];
+  }
   std::uint32_t before = 0;
-  for (std::uint32_t& cell : cells) {
+  std::uint32_t pairs = 0;
+  for (std::uint32_t& cell : cells_) {
     const std::uint32_t inside = cell;
     cell = inside << rank_bits | before;
     before += inside;
+    pairs += inside * inside;
   }
+  crowding_ = static_cast<float>(pairs) / static_cast<float>(before * before);
 }
 
 void draw_sample(const item_format& format, const std::byte* keys, std::size_t count,

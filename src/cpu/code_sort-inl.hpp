@@ -8,18 +8,22 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <functional>
 #include <utility>
+
+#include "cpu/kernels.hpp"
+#include "cpu/scatter_loop.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace lanewise::detail::cpu::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-constexpr int max_digit_bits = 11;  // two tables of counters take half of the first cache
-constexpr int surplus_bits = 7;     // beyond log2(count); about one uniform code in 2^7 is left tied
+constexpr int max_digit_bits = 11;          // two tables of counters take half of the first cache
+constexpr int surplus_bits = 7;             // beyond log2(count); about one uniform code in 2^7 is left tied
+constexpr float max_ties_per_item = 0.25F;  // settling more, run by run, costs more than two passes
 constexpr std::size_t max_insertion_items = 24;
 constexpr std::size_t min_quicksort_items = 512;  // below this vqsort's set-up shows
-constexpr std::size_t min_quicksort_lanes = 16;
 
 template <class Code>
 struct code_bounds {
@@ -73,41 +77,41 @@ void quicksort(Code* codes, std::size_t count) {
   sorter(codes, count, hwy::SortAscending{});
 }
 
-/// A stable sort by `(code - low) >> shift`, which has at most `2 * digit_bits` bits. It is not inlined, to
-/// keep its counters out of the frames of the recursion.
+/// Turns counts into starts. Returns the chance that two of the `count` items have the same digit.
+inline float scan_counts(std::uint32_t* counts, std::size_t digits, std::size_t count) {
+  std::uint32_t pairs = 0;  // cannot overflow, since a leaf has at most 2^16 items
+  for (std::size_t digit = 0; digit < digits; ++digit) pairs += counts[digit] * (counts[digit] - 1);
+  std::uint32_t total = 0;
+  for (std::size_t digit = 0; digit < digits; ++digit) total += std::exchange(counts[digit], total);
+  return static_cast<float>(pairs) / static_cast<float>(count * count);
+}
+
+/// A stable sort by the two digits of `code - low` that start at bit `shift`. If their counts foretell many
+/// ties, as for clustered keys, it sorts by the two digits from `finer_shift` as well. Returns the lowest bit
+/// it sorted by. It is not inlined, to keep its counters out of the frames of its caller's recursion.
 template <class Code>
-HWY_NOINLINE void radix_sort(Code* HWY_RESTRICT codes, std::size_t count, Code* HWY_RESTRICT spare, Code low,
-                             int shift, int digit_bits) {
-  using counters = std::array<std::uint32_t, std::size_t{1} << max_digit_bits>;
-  counters minor;
-  counters major;
+HWY_NOINLINE int radix_sort(Code* codes, std::size_t count, Code* spare, Code low, int digit_bits, int shift,
+                            int finer_shift) {
+  std::array<std::uint32_t, std::size_t{1} << max_digit_bits> minor;
+  std::array<std::uint32_t, std::size_t{1} << max_digit_bits> major;
   const std::size_t digits = std::size_t{1} << digit_bits;
-  const int major_shift = shift + digit_bits;
   std::fill_n(minor.begin(), digits, 0);
   std::fill_n(major.begin(), digits, 0);
+  const auto minor_digit = [=](Code offset) { return offset >> shift & (digits - 1); };
+  const auto major_digit = [=](Code offset) { return offset >> (shift + digit_bits) & (digits - 1); };
 
-  HWY_UNROLL(4)
-  for (std::size_t i = 0; i < count; ++i) {
-    const Code offset = codes[i] - low;
-    ++minor[(offset >> shift) & (digits - 1)];
-    ++major[offset >> major_shift];
-  }
-  std::uint32_t minor_total = 0;
-  std::uint32_t major_total = 0;
-  for (std::size_t digit = 0; digit < digits; ++digit) {
-    minor_total += std::exchange(minor[digit], minor_total);
-    major_total += std::exchange(major[digit], major_total);
-  }
-  HWY_UNROLL(4)
-  for (std::size_t i = 0; i < count; ++i) {
-    const Code offset = codes[i] - low;
-    spare[minor[(offset >> shift) & (digits - 1)]++] = offset;
-  }
-  HWY_UNROLL(4)
-  for (std::size_t i = 0; i < count; ++i) {
-    const Code offset = spare[i];
-    codes[major[offset >> major_shift]++] = offset + low;
-  }
+  scatter_loop(codes, count, [&](std::size_t, Code code) {
+    ++minor[minor_digit(code - low)];
+    ++major[major_digit(code - low)];
+  });
+  const float ties_per_item = static_cast<float>(count) * scan_counts(minor.data(), digits, count) *
+                              scan_counts(major.data(), digits, count);
+  const bool refines = finer_shift < shift && ties_per_item > max_ties_per_item;
+  if (refines) radix_sort(codes, count, spare, low, digit_bits, finer_shift, finer_shift);
+
+  scatter_loop(codes, count, [&](std::size_t, Code code) { spare[minor[minor_digit(code - low)]++] = code; });
+  scatter_loop(spare, count, [&](std::size_t, Code code) { codes[major[major_digit(code - low)]++] = code; });
+  return refines ? finer_shift : shift;
 }
 
 /// Codes that differ only in their `ordered_bits` lowest bits must already be in order among themselves.
@@ -115,6 +119,7 @@ template <class Code>
 void sort_in_cache(Code* codes, std::size_t count, Code* spare, int ordered_bits = 0) {
   if (count <= max_insertion_items) return insertion_sort(codes, count);
   if (find_descent(codes, 1, count) == count) return;
+  if (std::is_sorted(codes, codes + count, std::greater{})) return std::reverse(codes, codes + count);
   if (count >= min_quicksort_items && hn::Lanes(hn::ScalableTag<Code>{}) >= min_quicksort_lanes)
     return quicksort(codes, count);
 
@@ -123,11 +128,13 @@ void sort_in_cache(Code* codes, std::size_t count, Code* spare, int ordered_bits
   const int open_bits = bounds.span_bits() - ordered_bits;
   const int wanted_bits = static_cast<int>(std::bit_width(count - 1)) + surplus_bits;
   const int digit_bits = std::min(max_digit_bits, (std::min(open_bits, wanted_bits) + 1) / 2);
-  const int shift = ordered_bits + std::max(0, open_bits - 2 * digit_bits);
-  radix_sort(codes, count, spare, bounds.low, shift, digit_bits);
+  const auto shift_below = [&](int top_digits) {
+    return ordered_bits + std::max(0, open_bits - top_digits * digit_bits);
+  };
+  const int shift = radix_sort(codes, count, spare, bounds.low, digit_bits, shift_below(2), shift_below(4));
   if (shift == ordered_bits) return;
 
-  // Whatever is still out of order lies in a run of tied codes, whose span is `2 * digit_bits` narrower.
+  // Whatever is still out of order lies in a run of tied codes, whose span is two digits narrower.
   for (std::size_t end = 0; (end = find_descent(codes, end + 1, count)) < count;) {
     const Code prefix = (codes[end] - bounds.low) >> shift;
     std::size_t begin = end - 1;

@@ -43,7 +43,7 @@ void locate(const item_format& format, const bucket_map& map, const std::byte* k
             std::uint32_t* HWY_RESTRICT places) {
   std::array<Code, batch_items> codes;
   encode(format, keys, count, codes.data());
-  for (std::size_t i = 0; i < count; ++i) places[i] = map.locate(codes[i]);
+  map.locate(codes.data(), count, places);
 }
 
 void classify_batch(const item_format& format, const bucket_map& map, const std::byte* keys,
@@ -58,7 +58,7 @@ void classify_batch(const item_format& format, const bucket_map& map, const std:
   for (std::size_t i = 0; i < count; i += hn::Lanes(tag)) {
     const auto place = hn::LoadU(tag, buckets + i);
     const auto index = hn::BitCast(index_tag, hn::ShiftRight<bucket_map::fraction_bits>(place));
-    const auto cell = hn::GatherIndex(tag, map.cells.data(), index);
+    const auto cell = hn::GatherIndex(tag, map.cells(), index);
     const auto inside = hn::Mul(hn::ShiftRight<bucket_map::rank_bits>(cell), hn::And(place, fraction_mask));
     const auto rank = hn::Add(hn::And(cell, rank_mask), hn::ShiftRight<bucket_map::fraction_bits>(inside));
     hn::StoreU(hn::ShiftRight<bucket_map::sample_bits_per_bucket>(rank), tag, buckets + i);

@@ -17,6 +17,9 @@ inline constexpr std::size_t max_leaf_items = std::size_t{1} << (8 * sizeof(leaf
 /// Keys are classified this many at a time: enough to hide a call, few enough to stay in the first cache.
 inline constexpr std::size_t batch_items = 512;
 
+/// With this many codes in a vector, vqsort outruns scalar radix passes.
+inline constexpr std::size_t min_quicksort_lanes = 16;
+
 std::size_t vector_bytes();
 
 void encode_keys(const item_format& format, const std::byte* keys, std::size_t count, std::uint64_t* codes);

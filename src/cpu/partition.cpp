@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "cpu/kernels.hpp"
+#include "cpu/scatter_loop.hpp"
 
 namespace lanewise::detail::cpu {
 namespace {
@@ -67,8 +68,8 @@ class block_pool::writer {
            ValueBytes value_bytes) {
     const columns buffers = buffers_;  // copies, since stores of bytes could alias the members
     const std::size_t slot_mask = pool_.block_items_ - 1;
-    for (std::size_t i = 0; i < count; ++i) {
-      const std::size_t bucket = buckets[i];
+    scatter_loop(buckets, count, [&](std::size_t i, std::size_t bucket) {
+      hwy::Prefetch(batch.keys + (i + batch_items) * key_bytes);  // the next batch loads meanwhile
       const std::size_t slot = next_slot_[bucket]++;
       std::memcpy(buffers.keys + slot * key_bytes, batch.keys + i * key_bytes, key_bytes);
       if (value_bytes != 0) {
@@ -77,7 +78,7 @@ class block_pool::writer {
       if (((slot + 1) & slot_mask) == 0) [[unlikely]] {
         close_block(bucket);
       }
-    }
+    });
   }
 
   HWY_NOINLINE void close_block(std::size_t bucket) {

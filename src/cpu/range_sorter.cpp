@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
+#include <span>
 
 #include "cpu/kernels.hpp"
 
@@ -26,6 +28,23 @@ std::size_t leaf_capacity(const item_format& format) {
 
 // The contract allows 5% and 32 MiB beyond the pool. The pool's lists of blocks take up to 2.4%.
 std::size_t workspace_allowance(std::size_t data_bytes) { return (std::size_t{31} << 20) + data_bytes / 40; }
+
+// vqsort takes bare keys and one thread, but each of its passes is quick, and repeated keys need few.
+bool prefers_quicksort(const item_format& format, std::span<const std::uint64_t> sample,
+                       const bucket_map& map, std::size_t threads) {
+  const std::size_t key_bytes = size_of(format.key);
+  if (format.is_stable() || key_bytes < sizeof(std::uint32_t)) return false;
+  std::size_t repeats = 0;
+  for (std::size_t i = 1; i < sample.size(); ++i) repeats += sample[i] == sample[i - 1] ? 1 : 0;
+  if (threads > 1) {
+    constexpr std::size_t passes_per_partition = 12;
+    const auto passes = static_cast<std::size_t>(std::bit_width(sample.size() - repeats));
+    return repeats > sample.size() / 2 && passes * threads <= passes_per_partition;
+  }
+  const std::size_t lanes = vector_bytes() / key_bytes;
+  return repeats > sample.size() / 32 || lanes >= min_quicksort_lanes ||
+         (2 * lanes >= min_quicksort_lanes && map.is_crowded());
+}
 
 }  // namespace
 
@@ -87,10 +106,11 @@ void range_sorter::sort(const_columns source, range items, const team& available
   } else {
     spread_sample(format_, keys, items.size(), sample);
   }
-  if (prefers_quicksort(sample, workers)) {
+  const bucket_map map(sample, format_.key);
+  if (prefers_quicksort(format_, sample, map, workers.size())) {
     return quicksort_keys(format_, keys, items.size(), output_.at(format_, items.begin).keys);
   }
-  partition(source, items, workers, sample, buckets);
+  partition(source, items, workers, map, buckets);
   empty_pool(buckets, workers);
   sort_long_buckets(buckets, workers, depth + 1);
 }
@@ -125,17 +145,8 @@ bool range_sorter::copy_if_sorted(const_columns source, range items, const team&
   return sorted;
 }
 
-// vqsort has one thread, but needs only a few quick passes if there are few distinct keys.
-bool range_sorter::prefers_quicksort(std::span<const std::uint64_t> sample, const team& workers) const {
-  if (format_.is_stable() || size_of(format_.key) < sizeof(std::uint32_t)) return false;
-  std::size_t distinct = 1;
-  for (std::size_t i = 1; i < sample.size(); ++i) distinct += sample[i] != sample[i - 1] ? 1 : 0;
-  return workers.size() == 1 && distinct <= 64;
-}
-
-void range_sorter::partition(const_columns source, range items, const team& workers,
-                             std::span<const std::uint64_t> sample, bucket_list& buckets) const {
-  const bucket_map map(sample, format_.key);
+void range_sorter::partition(const_columns source, range items, const team& workers, const bucket_map& map,
+                             bucket_list& buckets) const {
   workers.split(items, [&](std::size_t member, range share) {
     pool_.partition(source, share, map, buckets.count, workspace_of(member).buffers, directory_of(member));
   });

@@ -5,7 +5,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 
 #include "cpu/items.hpp"
 #include "cpu/partition.hpp"
@@ -54,9 +53,8 @@ class range_sorter {
   void sort(const_columns source, range items, const team& available, int depth) const;
   void sort_leaf(range items, const workspace& space) const;
   [[nodiscard]] bool copy_if_sorted(const_columns source, range items, const team& workers) const;
-  [[nodiscard]] bool prefers_quicksort(std::span<const std::uint64_t> sample, const team& workers) const;
-  void partition(const_columns source, range items, const team& workers,
-                 std::span<const std::uint64_t> sample, bucket_list& buckets) const;
+  void partition(const_columns source, range items, const team& workers, const bucket_map& map,
+                 bucket_list& buckets) const;
   [[nodiscard]] std::size_t items_before(std::size_t member, std::size_t bucket, const team& workers) const;
   void empty_pool(const bucket_list& buckets, const team& workers) const;
   void sort_long_buckets(const bucket_list& buckets, const team& workers, int depth) const;
