@@ -38,6 +38,7 @@ __global__ void __launch_bounds__(block_threads) sum_kernel(const Step step, tal
     share = share + step(index);
   }
   add_across_grid(total->fingerprint, share.fingerprint);
+  add_across_grid(total->negative_zeros, share.negative_zeros);
   add_across_grid(total->misplaced, share.misplaced);
 }
 

@@ -73,9 +73,11 @@ enum class order_rule : std::uint8_t {
   peer,          // the zeros tie, and a NaN goes to the end that its sign names
 };
 
+constexpr std::uint64_t sign_bit_of(key_type type) { return std::uint64_t{1} << (width_of(type) - 1); }
+
 /// A number that rises with the key, and is equal for keys that tie.
 constexpr std::uint64_t rank_of(key_type type, std::uint64_t key, order_rule rule) {
-  const std::uint64_t sign = std::uint64_t{1} << (width_of(type) - 1);
+  const std::uint64_t sign = sign_bit_of(type);
   if (!is_float(type)) return is_unsigned(type) ? key : key ^ sign;
 
   const std::uint64_t magnitude = key & (sign - 1);
@@ -88,20 +90,31 @@ constexpr std::uint64_t rank_of(key_type type, std::uint64_t key, order_rule rul
 
 /// Sums over items, in any order.
 struct tally {
-  std::uint64_t fingerprint = 0;
+  std::uint64_t fingerprint = 0;     // of every item but for the signs of zeros
+  std::uint64_t negative_zeros = 0;  // the fingerprint of those items alone
   std::uint64_t misplaced = 0;
 
   friend constexpr tally operator+(const tally& left, const tally& right) {
-    return {left.fingerprint + right.fingerprint, left.misplaced + right.misplaced};
+    return {left.fingerprint + right.fingerprint, left.negative_zeros + right.negative_zeros,
+            left.misplaced + right.misplaced};
   }
-  friend constexpr bool operator==(const tally&, const tally&) = default;
 };
+
+/// A peer may change the sign of a zero, as vqsort's minimum and maximum instructions do.
+constexpr bool is_right(const tally& result, const tally& input, order_rule rule) {
+  return result.misplaced == 0 && result.fingerprint == input.fingerprint &&
+         (rule == order_rule::peer || result.negative_zeros == input.negative_zeros);
+}
 
 struct item {
   std::uint64_t key = 0;
   std::uint64_t value = 0;
 
-  [[nodiscard]] constexpr std::uint64_t hash() const { return scramble(scramble(~key) + value); }
+  [[nodiscard]] constexpr tally counted(key_type type, bool in_order) const {
+    const bool negative_zero = is_float(type) && key == sign_bit_of(type);
+    const std::uint64_t hash = scramble(scramble(~(negative_zero ? 0 : key)) + value);
+    return {hash, negative_zero ? hash : 0, in_order ? 0U : 1U};
+  }
 };
 
 /// Writes one item of the input.
@@ -116,19 +129,19 @@ struct fill_step {
                     items.value_bytes != 0 ? index : 0};
     store_bits(items.key_at(index), key_bytes, made.key);
     store_bits(items.value_at(index), items.value_bytes, made.value);
-    return {made.hash(), 0};
+    return made.counted(items.type, true);
   }
 };
 
-/// Compares one item of a result with the one before it. A right result sums to the tally of its fill.
+/// Compares one item of a result with the one before it.
 struct check_step {
   item_array items;
   order_rule rule = order_rule::none;
 
   LANEWISE_BENCH_PORTABLE tally operator()(std::uint64_t index) const {
     const item current = read(index);
-    const bool in_place = rule == order_rule::none || index == 0 || may_follow(read(index - 1), current);
-    return {current.hash(), in_place ? 0U : 1U};
+    const bool in_order = rule == order_rule::none || index == 0 || may_follow(read(index - 1), current);
+    return current.counted(items.type, in_order);
   }
 
  private:

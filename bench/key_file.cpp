@@ -27,6 +27,7 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::string_view white_space = " \t\r\n\v\f";
+constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
 [[noreturn]] void refuse(std::string_view place, std::string_view cause) {
   throw std::runtime_error(fmt::format("{}: {}", place, cause));
@@ -55,25 +56,21 @@ key_type type_in_name(const std::filesystem::path& path) {
                                     fmt::join(key_type_names, ", ")));
 }
 
-// Generous on purpose: text in any encoding must reach the parser, which says what is wrong with it.
+// Generous on purpose: text with a mark, an accent or a stray byte, or in UTF-16, must reach the parser,
+// which says what is wrong with it.
 bool looks_like_text(std::string_view bytes) {
   const std::string_view start = bytes.substr(0, 4096);
-  std::size_t zeros = 0;
-  std::size_t printable = 0;
-  std::size_t controls = 0;
-  for (const unsigned char byte : start) {
-    if (byte == 0) {
-      ++zeros;
-    } else if (std::isprint(byte) != 0 || std::isspace(byte) != 0) {
-      ++printable;
-    } else if (byte < ' ') {
-      ++controls;
-    }
-  }
+  const auto printable = std::ranges::count_if(
+      start, [](unsigned char byte) { return std::isprint(byte) != 0 || std::isspace(byte) != 0; });
+  if (printable == std::ssize(start)) return true;
+
+  const auto zeros = std::ranges::count(start, '\0');
+  const auto others = std::ssize(start) - printable - zeros;
   const bool has_digit = start.find_first_of("0123456789") != std::string_view::npos;
-  if (printable == start.size()) return true;
-  return has_digit && controls <= printable / 8 && 2 * printable > start.size() - zeros &&
-         2 * zeros <= start.size() + 2;
+  // Words are short, which tells text from a binary file of a few distinct keys that happen to be printable.
+  const bool has_words = start.size() < 64 || start.find_first_of(" \t\r\n") != std::string_view::npos;
+  return has_digit && has_words && others <= printable / 8 + std::ssize(byte_order_mark) &&
+         zeros <= printable;
 }
 
 key_format choose_format(const std::filesystem::path& path, std::string_view bytes) {
@@ -146,7 +143,6 @@ std::string place_in_text(const std::filesystem::path& path, std::string_view be
 
 template <class Number>
 std::vector<std::byte> parse_text(const std::filesystem::path& path, std::string_view text, key_type type) {
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
 
   std::vector<std::byte> keys;
@@ -177,7 +173,7 @@ std::vector<std::byte> parse_binary(const std::filesystem::path& path, std::stri
 }
 
 void survey(key_file& file) {
-  const std::uint64_t magnitude_mask = ~std::uint64_t{0} >> (65 - width_of(file.type));
+  const std::uint64_t magnitude_mask = sign_bit_of(file.type) - 1;
   std::uint64_t used_bits = 1;
   for (std::size_t offset = 0; offset < file.keys.size(); offset += size_of(file.type)) {
     const std::uint64_t key = load_bits(&file.keys[offset], size_of(file.type));

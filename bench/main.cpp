@@ -44,7 +44,7 @@ void print(std::string_view text) {
 
 void run_group(const row_group& group, const options& chosen, std::vector<section>& sections) {
   const std::unique_ptr<rig> device = make_rig(group, chosen);
-  const context& where = device->entrants().front().where;
+  const context& where = device->entrants().back().where;
   if (!sections.empty()) print("\n");
   sections.push_back({std::string(where.name()), where.device_name(), {}});
   section& results = sections.back();

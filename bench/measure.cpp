@@ -146,7 +146,8 @@ std::vector<timing> measurer::race(const workload& work, const std::vector<conte
       if (runner.slow && work.count >= single_run_count && method_.runs == 0 && run != 1) continue;
       const double microseconds = run_once(runner, memory);
       if (run != 0) samples[index].push_back(microseconds);
-      if (rig_.sum(check_step{runner.arrays.out, runner.rule}) != expected) timings[index].correct = false;
+      const tally found = rig_.sum(check_step{runner.arrays.out, runner.rule});
+      if (!is_right(found, expected, runner.rule)) timings[index].correct = false;
     }
   }
 

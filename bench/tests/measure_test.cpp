@@ -23,7 +23,7 @@ bool accepts(const bits& input, const bits& keys, const bits& values, order_rule
     store_bits(items.key_at(index), 4, keys[index]);
     if (!values.empty()) store_bits(items.value_at(index), 4, values[index]);
   }
-  return device->sum(check_step{items, rule}) == expected;
+  return is_right(device->sum(check_step{items, rule}), expected, rule);
 }
 
 constexpr std::uint32_t one = 0x3f800000;
@@ -47,6 +47,7 @@ TEST(check, places_zeros_and_nans_by_each_rule) {
   const bits input{minus | nan, 0, nan, minus};
   EXPECT_TRUE(accepts(input, {minus, 0, nan, minus | nan}, {}, order_rule::bit_patterns));
   EXPECT_FALSE(accepts(input, {0, minus, nan, minus | nan}, {}, order_rule::bit_patterns));
+  EXPECT_FALSE(accepts(input, {0, 0, nan, minus | nan}, {}, order_rule::bit_patterns));
   EXPECT_TRUE(accepts(input, {0, minus, minus | nan, nan}, {1, 3, 0, 2}, order_rule::stable));
   EXPECT_TRUE(accepts(input, {minus | nan, 0, minus, nan}, {0, 1, 3, 2}, order_rule::peer));
 }
