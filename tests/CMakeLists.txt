@@ -9,3 +9,4 @@ function(lanewise_add_tests program label)
 endfunction()
 
 add_subdirectory(simulator)
+add_subdirectory(conformance)

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "block.hpp"
+#include "runtime.hpp"
 
 namespace lanewise::simulator {
 namespace {
@@ -60,7 +61,10 @@ block* choose_ready(const std::vector<block*>& resident) {
 
 }  // namespace
 
-void seed_schedule(std::uint64_t seed) { random_state = seed; }
+void seed_schedule(std::uint64_t seed) {
+  const std::scoped_lock lock(device_mutex);
+  random_state = seed;
+}
 
 unsigned random_below(unsigned count) {
   random_state = random_state * 6364136223846793005U + 1442695040888963407U;  // Knuth's MMIX generator

@@ -1,0 +1,45 @@
+// What only a CUDA context can get wrong, on the simulator and on a GPU.
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <memory>
+#include <numeric>
+#include <span>
+
+#include "case_list.hpp"
+#include "expect_error.hpp"
+
+namespace lanewise::test {
+namespace {
+
+using cuda_context = on_target;
+
+TEST_P(cuda_context, a_host_array_too_large_for_the_device_stays_intact) {
+  // A tebibyte of zeros costs nothing until it is written, and only its start can be.
+  constexpr std::size_t size = std::size_t{1} << 40;
+  std::vector<int> falling(1 << 16);
+  std::iota(falling.rbegin(), falling.rend(), 1);
+  void* mapping = mmap(nullptr, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (mapping == MAP_FAILED) GTEST_SKIP() << "this process may not map " << size << " bytes";
+  const std::shared_ptr<void> owner(mapping, [](void* start) { munmap(start, size); });
+  ASSERT_EQ(mprotect(mapping, falling.size() * sizeof(int), PROT_READ | PROT_WRITE), 0);
+  const std::span keys(static_cast<int*>(mapping), size / sizeof(int));
+  std::ranges::copy(falling, keys.begin());
+
+  EXPECT_THAT([&] { sort(where(), keys); }, fails_with(error_code::out_of_memory, "sort", "GPU memory"));
+  EXPECT_TRUE(std::ranges::equal(keys.first(falling.size()), falling));
+  sort(where(), falling);
+  EXPECT_TRUE(std::ranges::is_sorted(falling));
+}
+
+TEST_P(cuda_context, impossible_options_are_named) {
+  EXPECT_THAT([] { return cuda({.shared_memory_limit = 1000}); }, is_refused("cuda", "1000"));
+  EXPECT_THAT([] { return cuda({.device = 999}); }, fails_with(error_code::unavailable, "cuda", "999"));
+}
+
+TEST_P(cuda_context, is_the_best_where_it_works) { EXPECT_EQ(best().name(), "cuda"); }
+
+INSTANTIATE_TEST_SUITE_P(, cuda_context, testing::Values(targets().front()), name_of_target);
+
+}  // namespace
+}  // namespace lanewise::test
