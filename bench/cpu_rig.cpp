@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstring>
-#include <utility>
+#include <string_view>
 
 #include "native_keys.hpp"
 #include "rig.hpp"
@@ -16,12 +16,11 @@ namespace lanewise::bench {
 namespace {
 
 template <class Item, class Sort>
-contender peer(std::string name, const input_and_output& arrays, Sort sort) {
-  const bool slow = name.starts_with("std::");
-  return {.name = std::move(name),
+contender peer(std::string_view name, const input_and_output& arrays, Sort sort) {
+  return {.name = std::string(name),
           .arrays = arrays,
           .in_place = true,
-          .slow = slow,
+          .slow = name.starts_with("std::"),
           .run = [items = arrays.out, sort](span<std::byte> /*scratch*/) {
             sort(reinterpret_cast<Item*>(items.data), items.count);
           }};
