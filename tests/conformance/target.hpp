@@ -6,7 +6,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -38,10 +37,10 @@ class on_target : public testing::TestWithParam<target> {
  protected:
   void SetUp() override;
 
-  [[nodiscard]] const context& where() const { return context_.value(); }
+  [[nodiscard]] const context& where() const { return context_; }
 
  private:
-  std::optional<context> context_;
+  context context_{nullptr};
 };
 
 }  // namespace lanewise::test
