@@ -7,12 +7,15 @@ target_sources(lanewise_host PRIVATE
   items.cpp
   kernels.cpp
   partition.cpp
+  quicksort.cpp
   range_sorter.cpp
   sort.cpp
   team.cpp)
 target_link_libraries(lanewise_host PUBLIC hwy::hwy hwy::hwy_contrib)
 
-# The kernels rely on the loop vectoriser, which GCC runs in full only at -O3, and on a logarithm that never
-# falls, whatever floating-point flags a parent project sets.
+set(kernel_options
+  $<$<NOT:$<CONFIG:Debug>>:-O3>  # GCC runs its loop vectoriser in full only at this level
+  -fmerge-all-constants          # else GCC copies older Highway's lookup tables to the stack at every use
+  -fno-fast-math)                # the bucket map's logarithm must never fall, whatever a parent project sets
 set_source_files_properties(kernels.cpp TARGET_DIRECTORY lanewise_host
-  PROPERTIES COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Debug>>:-O3>;-fno-fast-math")
+  PROPERTIES COMPILE_OPTIONS "${kernel_options}")

@@ -25,6 +25,8 @@ constexpr float max_ties_per_item = 0.25F;  // settling more, run by run, costs 
 constexpr std::size_t max_insertion_items = 24;
 constexpr std::size_t min_quicksort_items = 512;  // below this vqsort's set-up shows
 
+inline std::size_t vector_bytes() { return hn::Lanes(hn::ScalableTag<std::uint8_t>{}); }
+
 template <class Code>
 struct code_bounds {
   Code low;
@@ -71,10 +73,11 @@ void insertion_sort(Code* codes, std::size_t count) {
   }
 }
 
-template <class Code>
-void quicksort(Code* codes, std::size_t count) {
-  static thread_local const hwy::Sorter sorter;
-  sorter(codes, count, hwy::SortAscending{});
+template <class Integer>
+void vqsort(Integer* numbers, std::size_t count, sort_order order = ascending) {
+  static thread_local const hwy::Sorter sorter;  // the one interface that every version of Highway has
+  if (order == ascending) return sorter(numbers, count, hwy::SortAscending{});
+  sorter(numbers, count, hwy::SortDescending{});
 }
 
 /// Turns counts into starts. Returns the chance that two of the `count` items have the same digit.
@@ -120,8 +123,10 @@ void sort_in_cache(Code* codes, std::size_t count, Code* spare, int ordered_bits
   if (count <= max_insertion_items) return insertion_sort(codes, count);
   if (find_descent(codes, 1, count) == count) return;
   if (std::is_sorted(codes, codes + count, std::greater{})) return std::reverse(codes, codes + count);
-  if (count >= min_quicksort_items && hn::Lanes(hn::ScalableTag<Code>{}) >= min_quicksort_lanes)
-    return quicksort(codes, count);
+  if (sizeof(Code) == sizeof(std::uint32_t) && vector_bytes() >= wide_vector_bytes &&
+      count >= min_quicksort_items) {
+    return vqsort(codes, count);  // for 64-bit codes it is no quicker
+  }
 
   code_bounds<Code> bounds = bounds_of(codes, count);
   bounds.low = bounds.low >> ordered_bits << ordered_bits;

@@ -18,7 +18,7 @@ HWY_INLINE Bits load(const std::byte* address) {
   return bits;
 }
 
-/// `codes` may be `keys` itself if both have one width.
+/// Narrow keys are widened. `codes` may be `keys` itself if both have one width.
 template <class Code, class Bits = Code>
 HWY_NOINLINE void encode(const item_format& format, const std::byte* keys, std::size_t count, Code* codes) {
   if constexpr (sizeof(Bits) > 1) {

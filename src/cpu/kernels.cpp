@@ -9,14 +9,13 @@
 
 #include "cpu/code_sort-inl.hpp"
 #include "cpu/codes-inl.hpp"
+#include "cpu/quicksort-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace lanewise::detail::cpu::HWY_NAMESPACE {
 
 // Codes of narrow keys are widened to 32 bits, so most loops exist in two widths only.
 bool has_long_codes(const item_format& format) { return size_of(format.key) == sizeof(std::uint64_t); }
-
-std::size_t vector_bytes() { return hn::Lanes(hn::ScalableTag<std::uint8_t>{}); }
 
 void encode_keys(const item_format& format, const std::byte* keys, std::size_t count, std::uint64_t* codes) {
   encode(format, keys, count, codes);
@@ -115,18 +114,14 @@ void order_leaf(const item_format& format, const std::byte* keys, std::size_t co
   }
 }
 
-template <class Code>
-void quicksort_as(const item_format& format, const std::byte* keys, std::size_t count, std::byte* target) {
-  auto* const codes = reinterpret_cast<Code*>(target);
-  const bool keys_are_codes = key_order<Code>(format.key, format.order).flip == 0;
-  if (!keys_are_codes || keys != target) encode(format, keys, count, codes);
-  quicksort(codes, count);
-  if (!keys_are_codes) decode(format, codes, count, target);
+std::size_t split_keys(const item_format& format, const std::byte* keys, std::size_t count,
+                       std::uint64_t pivot, std::byte* target) {
+  const auto split = has_long_codes(format) ? split_as<std::uint64_t> : split_as<std::uint32_t>;
+  return split(format, keys, count, pivot, target);
 }
 
-void quicksort_keys(const item_format& format, const std::byte* keys, std::size_t count, std::byte* target) {
-  const auto sort = has_long_codes(format) ? quicksort_as<std::uint64_t> : quicksort_as<std::uint32_t>;
-  sort(format, keys, count, target);
+void quicksort_keys(const item_format& format, std::byte* keys, std::size_t count) {
+  (has_long_codes(format) ? quicksort_as<std::uint64_t> : quicksort_as<std::uint32_t>)(format, keys, count);
 }
 
 }  // namespace lanewise::detail::cpu::HWY_NAMESPACE
@@ -142,6 +137,7 @@ HWY_EXPORT(classify_batch);
 HWY_EXPORT(sort_codes);
 HWY_EXPORT(sort_leaf_keys);
 HWY_EXPORT(order_leaf);
+HWY_EXPORT(split_keys);
 HWY_EXPORT(quicksort_keys);
 
 std::size_t vector_bytes() { return HWY_DYNAMIC_DISPATCH(vector_bytes)(); }
@@ -173,8 +169,13 @@ void order_leaf(const item_format& format, const std::byte* keys, std::size_t co
   HWY_DYNAMIC_DISPATCH(order_leaf)(format, keys, count, work, spare);
 }
 
-void quicksort_keys(const item_format& format, const std::byte* keys, std::size_t count, std::byte* target) {
-  HWY_DYNAMIC_DISPATCH(quicksort_keys)(format, keys, count, target);
+std::size_t split_keys(const item_format& format, const std::byte* keys, std::size_t count,
+                       std::uint64_t pivot, std::byte* target) {
+  return HWY_DYNAMIC_DISPATCH(split_keys)(format, keys, count, pivot, target);
+}
+
+void quicksort_keys(const item_format& format, std::byte* keys, std::size_t count) {
+  HWY_DYNAMIC_DISPATCH(quicksort_keys)(format, keys, count);
 }
 
 }  // namespace lanewise::detail::cpu

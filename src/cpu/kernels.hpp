@@ -17,8 +17,8 @@ inline constexpr std::size_t max_leaf_items = std::size_t{1} << (8 * sizeof(leaf
 /// Keys are classified this many at a time: enough to hide a call, few enough to stay in the first cache.
 inline constexpr std::size_t batch_items = 512;
 
-/// With this many codes in a vector, vqsort outruns scalar radix passes.
-inline constexpr std::size_t min_quicksort_lanes = 16;
+/// From this width on, vector quicksort outruns scalar radix passes.
+inline constexpr std::size_t wide_vector_bytes = 64;
 
 std::size_t vector_bytes();
 
@@ -41,7 +41,12 @@ void sort_leaf_keys(const item_format& format, const std::byte* keys, std::size_
 void order_leaf(const item_format& format, const std::byte* keys, std::size_t count, std::uint64_t* work,
                 std::uint64_t* spare);
 
-/// Sorts any number of bare 32 or 64-bit keys into `target` with vqsort. They may lie in `target`.
-void quicksort_keys(const item_format& format, const std::byte* keys, std::size_t count, std::byte* target);
+/// Moves bare 32 or 64-bit keys to `target`, where they may lie already: first those with codes below
+/// `pivot`. Returns how many those are.
+std::size_t split_keys(const item_format& format, const std::byte* keys, std::size_t count,
+                       std::uint64_t pivot, std::byte* target);
+
+/// Sorts any number of such keys with vqsort.
+void quicksort_keys(const item_format& format, std::byte* keys, std::size_t count);
 
 }  // namespace lanewise::detail::cpu

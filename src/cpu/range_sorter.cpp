@@ -3,16 +3,16 @@
 
 #include <algorithm>
 #include <atomic>
-#include <bit>
 #include <span>
 
 #include "cpu/kernels.hpp"
+#include "cpu/quicksort.hpp"
 
 namespace lanewise::detail::cpu {
 namespace {
 
 constexpr std::size_t max_leaf_bytes = std::size_t{3} << 19;  // sixteen workspaces fit the allowance below
-constexpr std::size_t ideal_leaf_items = 2048;                // its radix passes stay in the first cache
+constexpr std::size_t ideal_leaf_items = 4096;  // small enough for cache, large enough to pay for counters
 constexpr std::size_t min_buckets = 32;
 constexpr std::size_t max_sample_size = bucket_map::sample_size(bucket_map::max_buckets);
 
@@ -28,23 +28,6 @@ std::size_t leaf_capacity(const item_format& format) {
 
 // The contract allows 5% and 32 MiB beyond the pool. The pool's lists of blocks take up to 2.4%.
 std::size_t workspace_allowance(std::size_t data_bytes) { return (std::size_t{31} << 20) + data_bytes / 40; }
-
-// vqsort takes bare keys and one thread, but each of its passes is quick, and repeated keys need few.
-bool prefers_quicksort(const item_format& format, std::span<const std::uint64_t> sample,
-                       const bucket_map& map, std::size_t threads) {
-  const std::size_t key_bytes = size_of(format.key);
-  if (format.is_stable() || key_bytes < sizeof(std::uint32_t)) return false;
-  std::size_t repeats = 0;
-  for (std::size_t i = 1; i < sample.size(); ++i) repeats += sample[i] == sample[i - 1] ? 1 : 0;
-  if (threads > 1) {
-    constexpr std::size_t passes_per_partition = 12;
-    const auto passes = static_cast<std::size_t>(std::bit_width(sample.size() - repeats));
-    return repeats > sample.size() / 2 && passes * threads <= passes_per_partition;
-  }
-  const std::size_t lanes = vector_bytes() / key_bytes;
-  return repeats > sample.size() / 32 || lanes >= min_quicksort_lanes ||
-         (2 * lanes >= min_quicksort_lanes && map.is_crowded());
-}
 
 }  // namespace
 
@@ -94,7 +77,7 @@ void range_sorter::sort(const_columns source, range items, const team& available
     copy_items(format_, source, items, space.leaf);
     return sort_leaf(items, space);
   }
-  const team workers = available.trimmed_to(items.size());
+  const team workers = available.first(team::useful_size(available.size(), items.size()));
   if (copy_if_sorted(source, items, workers)) return;
 
   bucket_list buckets;
@@ -108,7 +91,7 @@ void range_sorter::sort(const_columns source, range items, const team& available
   }
   const bucket_map map(sample, format_.key);
   if (prefers_quicksort(format_, sample, map, workers.size())) {
-    return quicksort_keys(format_, keys, items.size(), output_.at(format_, items.begin).keys);
+    return quicksort(format_, keys, items.size(), output_.at(format_, items.begin).keys, sample, workers);
   }
   partition(source, items, workers, map, buckets);
   empty_pool(buckets, workers);

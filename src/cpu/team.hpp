@@ -24,10 +24,10 @@ class team {
     return std::max<std::size_t>(1, std::min(threads, count / min_share));
   }
 
-  [[nodiscard]] team trimmed_to(std::size_t count) const {
-    team trimmed = *this;
-    trimmed.members_.end = members_.begin + useful_size(size(), count);
-    return trimmed;
+  [[nodiscard]] team first(std::size_t size) const {
+    team smaller = *this;
+    smaller.members_.end = members_.begin + size;
+    return smaller;
   }
 
   [[nodiscard]] range members() const { return members_; }
