@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <bitset>
 #include <cstdint>
 #include <functional>
 #include <utility>
@@ -19,9 +20,9 @@ namespace lanewise::detail::cpu::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-constexpr int max_digit_bits = 11;          // two tables of counters take half of the first cache
-constexpr int surplus_bits = 7;             // beyond log2(count); about one uniform code in 2^7 is left tied
-constexpr float max_ties_per_item = 0.25F;  // settling more, run by run, costs more than two passes
+constexpr int max_digit_bits = 11;  // two tables of counters take half of the first cache
+constexpr std::size_t max_digits = std::size_t{1} << max_digit_bits;
+constexpr int surplus_bits = 7;  // beyond log2(count); about one uniform code in 2^7 is left tied
 constexpr std::size_t max_insertion_items = 24;
 constexpr std::size_t min_quicksort_items = 512;  // below this vqsort's set-up shows
 
@@ -80,41 +81,43 @@ void vqsort(Integer* numbers, std::size_t count, sort_order order = ascending) {
   sorter(numbers, count, hwy::SortDescending{});
 }
 
-/// Turns counts into starts. Returns the chance that two of the `count` items have the same digit.
-inline float scan_counts(std::uint32_t* counts, std::size_t digits, std::size_t count) {
-  std::uint32_t pairs = 0;  // cannot overflow, since a leaf has at most 2^16 items
-  for (std::size_t digit = 0; digit < digits; ++digit) pairs += counts[digit] * (counts[digit] - 1);
-  std::uint32_t total = 0;
-  for (std::size_t digit = 0; digit < digits; ++digit) total += std::exchange(counts[digit], total);
-  return static_cast<float>(pairs) / static_cast<float>(count * count);
+/// Whether a few probes find the leading digits crowded, as a float's exponents are. Radix passes would then
+/// stall on repeated counters and leave many ties.
+template <class Code>
+bool is_clustered(const Code* codes, std::size_t count, code_bounds<Code> bounds) {
+  constexpr std::size_t probes = 64;
+  constexpr std::size_t min_distinct = 44;  // what about 80 equally likely digits would give
+  const int shift = std::max(0, bounds.span_bits() - max_digit_bits);
+  std::bitset<max_digits> seen;
+  for (std::size_t i = 0; i < probes; ++i) seen[(codes[i * count / probes] - bounds.low) >> shift] = true;
+  return seen.count() < min_distinct;
 }
 
-/// A stable sort by the two digits of `code - low` that start at bit `shift`. If their counts foretell many
-/// ties, as for clustered keys, it sorts by the two digits from `finer_shift` as well. Returns the lowest bit
-/// it sorted by. It is not inlined, to keep its counters out of the frames of its caller's recursion.
+/// A stable sort by `(code - low) >> shift`, which has at most two digits. It is not inlined, to keep its
+/// counters out of the frames of its caller's recursion.
 template <class Code>
-HWY_NOINLINE int radix_sort(Code* codes, std::size_t count, Code* spare, Code low, int digit_bits, int shift,
-                            int finer_shift) {
-  std::array<std::uint32_t, std::size_t{1} << max_digit_bits> minor;
-  std::array<std::uint32_t, std::size_t{1} << max_digit_bits> major;
+HWY_NOINLINE void radix_sort(Code* codes, std::size_t count, Code* spare, Code low, int digit_bits,
+                             int shift) {
+  std::array<std::uint32_t, max_digits> minor;
+  std::array<std::uint32_t, max_digits> major;
   const std::size_t digits = std::size_t{1} << digit_bits;
   std::fill_n(minor.begin(), digits, 0);
   std::fill_n(major.begin(), digits, 0);
-  const auto minor_digit = [=](Code offset) { return offset >> shift & (digits - 1); };
-  const auto major_digit = [=](Code offset) { return offset >> (shift + digit_bits) & (digits - 1); };
+  const auto minor_digit = [=](Code code) { return (code - low) >> shift & (digits - 1); };
+  const auto major_digit = [=](Code code) { return (code - low) >> (shift + digit_bits); };
 
   scatter_loop(codes, count, [&](std::size_t, Code code) {
-    ++minor[minor_digit(code - low)];
-    ++major[major_digit(code - low)];
+    ++minor[minor_digit(code)];
+    ++major[major_digit(code)];
   });
-  const float ties_per_item = static_cast<float>(count) * scan_counts(minor.data(), digits, count) *
-                              scan_counts(major.data(), digits, count);
-  const bool refines = finer_shift < shift && ties_per_item > max_ties_per_item;
-  if (refines) radix_sort(codes, count, spare, low, digit_bits, finer_shift, finer_shift);
-
-  scatter_loop(codes, count, [&](std::size_t, Code code) { spare[minor[minor_digit(code - low)]++] = code; });
-  scatter_loop(spare, count, [&](std::size_t, Code code) { codes[major[major_digit(code - low)]++] = code; });
-  return refines ? finer_shift : shift;
+  std::uint32_t minor_total = 0;
+  std::uint32_t major_total = 0;
+  for (std::size_t digit = 0; digit < digits; ++digit) {
+    minor_total += std::exchange(minor[digit], minor_total);
+    major_total += std::exchange(major[digit], major_total);
+  }
+  scatter_loop(codes, count, [&](std::size_t, Code code) { spare[minor[minor_digit(code)]++] = code; });
+  scatter_loop(spare, count, [&](std::size_t, Code code) { codes[major[major_digit(code)]++] = code; });
 }
 
 /// Codes that differ only in their `ordered_bits` lowest bits must already be in order among themselves.
@@ -123,20 +126,19 @@ void sort_in_cache(Code* codes, std::size_t count, Code* spare, int ordered_bits
   if (count <= max_insertion_items) return insertion_sort(codes, count);
   if (find_descent(codes, 1, count) == count) return;
   if (std::is_sorted(codes, codes + count, std::greater{})) return std::reverse(codes, codes + count);
-  if (sizeof(Code) == sizeof(std::uint32_t) && vector_bytes() >= wide_vector_bytes &&
-      count >= min_quicksort_items) {
-    return vqsort(codes, count);  // for 64-bit codes it is no quicker
-  }
-
+  // Wide vectors beat the radix passes for 32-bit codes, and draw level for 64-bit ones.
+  const bool is_long = count >= min_quicksort_items;
+  if (is_long && sizeof(Code) == sizeof(std::uint32_t) && vector_bytes() >= wide_vector_bytes)
+    return vqsort(codes, count);
   code_bounds<Code> bounds = bounds_of(codes, count);
+  if (is_long && is_clustered(codes, count, bounds)) return vqsort(codes, count);
+
   bounds.low = bounds.low >> ordered_bits << ordered_bits;
   const int open_bits = bounds.span_bits() - ordered_bits;
   const int wanted_bits = static_cast<int>(std::bit_width(count - 1)) + surplus_bits;
   const int digit_bits = std::min(max_digit_bits, (std::min(open_bits, wanted_bits) + 1) / 2);
-  const auto shift_below = [&](int top_digits) {
-    return ordered_bits + std::max(0, open_bits - top_digits * digit_bits);
-  };
-  const int shift = radix_sort(codes, count, spare, bounds.low, digit_bits, shift_below(2), shift_below(4));
+  const int shift = ordered_bits + std::max(0, open_bits - 2 * digit_bits);
+  radix_sort(codes, count, spare, bounds.low, digit_bits, shift);
   if (shift == ordered_bits) return;
 
   // Whatever is still out of order lies in a run of tied codes, whose span is two digits narrower.
