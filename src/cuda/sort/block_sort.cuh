@@ -1,0 +1,121 @@
+// Sorts a block's items from registers into shared memory.
+//
+// One counting pass over bins spread evenly between the least and the greatest code leaves most inputs
+// within a few places of sorted, whatever the key width, and networks settle the rest. Where bins are
+// crowded, two radix passes on the range's leading digits come first instead; if that is not enough either,
+// a pass for every digit, whose cost does not depend on the keys.
+#pragma once
+
+#include "cuda/sort/items.cuh"
+#include "cuda/sort/stage.cuh"
+#include "lanewise/group/counting.hpp"
+#include "lanewise/group/settle.hpp"
+
+namespace lanewise::detail::gpu {
+
+/// How a kernel that sorts on chip is built.
+struct block_shape {
+  int threads;
+  int items;       // a thread
+  int blocks;      // on one multiprocessor
+  int digit_bits;  // of one counting pass
+  int window;      // of the settling networks
+};
+
+template <class Code, bool Stable, block_shape Shape>
+class block_sorter {
+ public:
+  using block_type = group::cuda_block<Shape.threads>;
+  using rows = group::tile_rows<block_type, Shape.items>;
+  using stage_type = sort_stage<Code, Stable>;
+  static constexpr int bins = 1 << Shape.digit_bits;
+  static_assert(rows::overshoot <= stage_back && Shape.window <= stage_front);
+
+  group::bin_counters<block_type, bins> counters;
+
+  /// Rows that hold no item must repeat one of the tile's codes. Clears the counters for `sort`. Contains one barrier.
+  LANEWISE_DEVICE group::extremes<Code> measure(block_type block, const rows& tile, const Code (&codes)[Shape.items]) {
+    counters.clear(block);
+    group::extremes<Code> range;
+    tile.each_row([&](int row) { range.include(codes[row]); });
+    return group::block_extremes(block, range, extremes_);
+  }
+
+  /// Overwrites `codes`, and ends with a barrier.
+  LANEWISE_DEVICE void sort(block_type block, const rows& tile, Code (&codes)[Shape.items], group::extremes<Code> range,
+                            const stage_type& stage) {
+    if (range.low == range.high) {
+      tile.each_item([&](int row) { stage.store(tile.index(row), codes[row], tile.index(row)); });
+      block.sync();
+      return;
+    }
+    place_sentinels<Code>(block, stage, tile.count());
+    const int range_bits = linear_bins<Code>::width - leading_zeros(static_cast<Code>(range.high - range.low));
+    const int all_digits = divide_up(range_bits, Shape.digit_bits);
+
+    int digits = all_digits == 1 ? 1 : interpolated;
+    int digits_left = 1;
+    bool staged = false;  // whether the items have been through the stage, and so out of their first order
+    bool careful = false;
+#pragma unroll 1
+    for (;;) {
+      const int first_bit = greater(range_bits - digits_left * Shape.digit_bits, 0);
+      const auto bin_of = digits == interpolated ? linear_bins<Code>::over(range.low, range.high, bins)
+                                                 : linear_bins<Code>::digit(range.low, first_bit, Shape.digit_bits);
+      uint32_t places[Shape.items] = {};
+      tile.each_row([&](int row) { places[row] = counters.count(block, bin_of(codes[row]), tile.holds(row)); });
+      block.sync();
+      const bool crowded = block.any(counters.scan(block) > crowded_bin);
+
+      if (crowded && digits == interpolated) {
+        digits = digits_left = 2;
+      } else {
+        const bool keep_order = digits_left < digits || (Stable && crowded);
+        counters.claim(block, tile, places,
+                       careful      ? group::claim_order::stable
+                       : keep_order ? group::claim_order::by_row
+                                    : group::claim_order::any);
+        scatter(block, tile, codes, places, stage, staged);
+        staged = true;
+        if (--digits_left == 0) {
+          if (group::settle<Shape.window>(block, stage, tile.count(), careful ? group::until_sorted : settle_rounds)) return;
+          // Only lanes served out of order can spoil a pass for every digit.
+          careful = digits == all_digits;
+          digits = digits_left = all_digits;
+        }
+#pragma unroll
+        for (Code& code : codes) code = 0;  // tells the compiler that their registers were free meanwhile
+        tile.each_row([&](int row) { codes[row] = stage.code(tile.index(row)); });
+      }
+      counters.clear(block);
+      block.sync();
+    }
+  }
+
+ private:
+  static constexpr int interpolated = 0;
+  // Settling a bin of this many items costs about as much as another counting pass.
+  static constexpr uint32_t crowded_bin = 48;
+  static constexpr int settle_rounds = 2 * crowded_bin / (Shape.window / 2);
+
+  static LANEWISE_DEVICE void scatter(block_type block, const rows& tile, const Code (&codes)[Shape.items],
+                                      uint32_t (&places)[Shape.items], const stage_type& stage, bool staged) {
+    if constexpr (Stable) {
+      // An origin shares its place's register, and is read from the stage only now, for want of registers.
+      if (staged) {
+        tile.each_row([&](int row) { places[row] |= stage.origin(tile.index(row)) << 16; });
+        block.sync();
+      } else {
+        tile.each_row([&](int row) { places[row] |= tile.index(row) << 16; });
+      }
+      tile.each_item([&](int row) { stage.store(places[row] & 0xffff, codes[row], places[row] >> 16); });
+    } else {
+      tile.each_item([&](int row) { stage.store(places[row], codes[row]); });
+    }
+    block.sync();
+  }
+
+  group::extremes_storage<block_type, Code> extremes_;
+};
+
+}  // namespace lanewise::detail::gpu

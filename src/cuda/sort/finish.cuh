@@ -1,0 +1,155 @@
+// The last pass: each block sorts a piece on chip and writes it to the output. A short input is one piece.
+#pragma once
+
+#include "cuda/sort/block_sort.cuh"
+#include "cuda/sort/gather.cuh"
+
+namespace lanewise::detail::gpu {
+
+template <class Code>
+struct finish_arguments {
+  key_codec<Code> codec;
+  value_format values;
+  item_source source;
+  item_columns out;
+  int capacity = 0;  // of a piece, in items
+
+  // For a sort to indices, which travel as 32 bits from the start of their slab, and without keys.
+  uint32_t index_bytes = 0;
+  uint64_t index_base = 0;
+  bool keys_wanted = true;
+
+  uint32_t count = 0;  // of a short input; otherwise the pieces follow
+  bucket_table table;
+  const piece* pieces = nullptr;
+  const sort_progress* progress = nullptr;
+};
+
+template <class Code, bool Stable, block_shape Shape>
+struct finisher {
+  using sorter_type = block_sorter<Code, Stable, Shape>;
+  using block_type = typename sorter_type::block_type;
+  using rows = typename sorter_type::rows;
+  using stage_type = typename sorter_type::stage_type;
+  using layout = shared_layout<finisher, stage_type>;
+  static constexpr block_shape shape = Shape;
+
+  sorter_type sorter;
+  piece_locator<block_type, Shape.items> locator;
+
+  LANEWISE_DEVICE void sort(block_type block, const finish_arguments<Code>& arguments, const rows& tile,
+                            const uint32_t (&positions)[Shape.items], item_columns out, bool keys_wanted) {
+    const key_codec<Code>& codec = arguments.codec;
+    const stage_type stage(layout::stage_memory(), arguments.capacity);
+    const value_stage values{layout::value_memory(arguments.capacity), arguments.values};
+
+    Code codes[Shape.items] = {};
+    load_items<Stable>(tile, codec, arguments.source, positions, codes, values);
+
+    // Zeros and NaNs are sorted as one code each. Their own bits wait in the piece's part of the output.
+    bool parked = false;
+    if (Stable && codec.order.is_float()) {
+      tile.each_row([&](int row) {
+        const Code canonical = codec.order.canonical(codes[row]);
+        if (keys_wanted && tile.holds(row) && codec.is_shared(canonical)) {
+          codec.store(out.keys, static_cast<uint32_t>(tile.index(row)), codes[row]);
+          parked = true;
+        }
+        codes[row] = canonical;
+      });
+    }
+
+    sorter.sort(block, tile, codes, sorter.measure(block, tile, codes), stage);
+
+    if constexpr (Stable) {
+      finish_copies();
+      if (block.any(parked)) restore_parked(block, codec, tile.count(), stage, out.keys);
+      write_values(block, arguments, tile.count(), stage, values, out.values);
+    }
+    if (keys_wanted) write_keys(block, codec, tile.count(), stage, out.keys);
+  }
+
+ private:
+  static LANEWISE_DEVICE void restore_parked(block_type block, const key_codec<Code>& codec, int count,
+                                             const stage_type& stage, column parking) {
+#pragma unroll 1
+    for (int i = block.thread(); i < count; i += block.size) {
+      if (codec.is_shared(stage.code(i))) stage.store(i, codec.load(parking, stage.origin(i)), stage.origin(i));
+    }
+    block.sync();
+  }
+
+  static LANEWISE_DEVICE void write_keys(block_type block, const key_codec<Code>& codec, int count,
+                                         const stage_type& stage, column out) {
+    codec.with_stored_type([&](auto zero) {
+      using stored = decltype(zero);
+      const auto write = [&](auto transform) {
+#pragma unroll 4
+        for (int i = block.thread(); i < count; i += block.size) {
+          *out.at<stored>(static_cast<uint32_t>(i)) = static_cast<stored>(transform(stage.code(i)));
+        }
+      };
+      if (sizeof(stored) == sizeof(Code) && !codec.changes_bits()) {
+        write([](Code code) { return code; });
+      } else {
+        write([&](Code code) { return codec.decode(code); });
+      }
+    });
+  }
+
+  static LANEWISE_DEVICE void write_values(block_type block, const finish_arguments<Code>& arguments, int count,
+                                           const stage_type& stage, const value_stage& values, column out) {
+    if (arguments.index_bytes == 0) {
+      values.write(block, count, out, [&](int i) { return stage.origin(i); });
+      return;
+    }
+#pragma unroll 2
+    for (int i = block.thread(); i < count; i += block.size) {
+      const uint64_t index = arguments.index_base + values.words()[stage.origin(i)];
+      if (arguments.index_bytes == 8) {
+        *out.at<uint64_t>(static_cast<uint32_t>(i)) = index;
+      } else {
+        *out.at<uint32_t>(static_cast<uint32_t>(i)) = static_cast<uint32_t>(index);
+      }
+    }
+  }
+};
+
+template <class Finisher, class Code>
+__global__ void __launch_bounds__(Finisher::shape.threads, Finisher::shape.blocks)
+    sort_short_input(const __grid_constant__ finish_arguments<Code> arguments) {
+  const typename Finisher::block_type block;
+  const typename Finisher::rows tile(block, static_cast<int>(arguments.count));
+  uint32_t positions[Finisher::shape.items] = {};
+  tile.each_row([&](int row) { positions[row] = tile.index_or_last(row); });
+  Finisher::layout::storage().sort(block, arguments, tile, positions, arguments.out, arguments.keys_wanted);
+}
+
+template <class Finisher, class Code>
+__global__ void __launch_bounds__(Finisher::shape.threads, Finisher::shape.blocks)
+    finish_pieces(const __grid_constant__ finish_arguments<Code> arguments) {
+  const typename Finisher::block_type block;
+  Finisher& finisher = Finisher::layout::storage();
+  auto* shifts = reinterpret_cast<uint32_t*>(Finisher::layout::stage_memory());
+  release_next_kernel();
+  wait_for_previous_kernel();
+
+  // The grid is sized for the likely number of pieces, so most blocks take one.
+#pragma unroll 1
+  for (uint32_t next = blockIdx.x;; next += gridDim.x) {
+    const piece part = load_now(arguments.pieces + next);
+    const uint32_t pieces = arguments.progress->pieces;
+    if (next >= pieces) return;
+
+    finisher.locator.build(block, part, arguments.table, shifts);
+    const typename Finisher::rows tile(block, static_cast<int>(part.count));
+    uint32_t positions[Finisher::shape.items] = {};
+    finisher.locator.locate(tile, shifts, positions);
+    finisher.sort(block, arguments, tile, positions, arguments.out.from(part.target),
+                  arguments.keys_wanted || part.unfinished != 0);
+    if (next + gridDim.x >= pieces) return;
+    block.sync();
+  }
+}
+
+}  // namespace lanewise::detail::gpu

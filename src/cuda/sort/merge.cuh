@@ -1,0 +1,157 @@
+// Merges what no block could sort whole: buckets that an unlucky sample left too long, and the slabs of an
+// input too long for two levels. It bounds the worst case at O(n log n), and usually finds nothing to do.
+#pragma once
+
+#include "cuda/sort/level.cuh"
+
+namespace lanewise::detail::gpu {
+
+/// A sorted run is cut into this many tasks, or more if they would be longer than `longest_merge_task`.
+inline constexpr uint32_t merge_tasks_per_run = 8;
+inline constexpr uint32_t longest_merge_task = 2048;
+
+constexpr uint32_t merge_task_items(uint64_t run_items) {
+  return static_cast<uint32_t>(lesser<uint64_t>(run_items / merge_tasks_per_run, longest_merge_task));
+}
+
+/// An even number, so that the result ends where the runs began: the last pass may be a copy.
+constexpr uint32_t merge_passes(uint64_t count, uint64_t run_items) {
+  uint32_t passes = 0;
+  for (; run_items < count; run_items *= 4) passes += 2;
+  return passes;
+}
+
+LANEWISE_DEVICE void append_merge_range(sort_progress& progress, merge_range* ranges, uint64_t start, uint64_t count,
+                                        uint64_t run_items) {
+  const auto tasks = divide_up<uint64_t>(count, merge_task_items(run_items));
+  const uint64_t before = atomicAdd(&progress.ranges_and_tasks, (1ULL << 32) + tasks);
+  ranges[before >> 32] = {start, count, static_cast<uint32_t>(before)};
+  atomicMax(&progress.merge_passes, merge_passes(count, run_items));
+}
+
+template <class Code>
+struct merge_arguments {
+  key_codec<Code> codec;
+  bool canonical = false;
+  value_format values;
+  item_columns out;    // holds the runs, and in the end the result
+  item_columns spare;  // as long
+  uint64_t run_items = 0;
+  merge_range* ranges = nullptr;
+  sort_progress* progress = nullptr;
+  uint64_t count = 0;  // for `queue_whole_merge`
+};
+
+template <class Code>
+struct merger {
+  using block_type = group::cuda_block<512>;
+
+  Code codes[longest_merge_task];
+  uint16_t origins[longest_merge_task];
+  uint32_t ticket;
+
+  /// Writes up to `task_items` items of a pass over `count` items, from position `first`.
+  LANEWISE_DEVICE void run_task(block_type block, const merge_arguments<Code>& arguments, item_columns from,
+                                item_columns to, uint64_t count, uint64_t run_items, uint64_t first) {
+    const auto code_at = [&](uint64_t position) {
+      const Code code = arguments.codec.encode(arguments.codec.load(from.keys, position));
+      return arguments.canonical ? arguments.codec.order.canonical(code) : code;
+    };
+    const uint64_t left = first - first % (2 * run_items);
+    const uint64_t right = lesser(left + run_items, count);
+    const uint64_t end = lesser(right + run_items, count);
+    const uint64_t last = lesser(first + merge_task_items(arguments.run_items), end);
+
+    // How many of the first `merged` items come from the left run. Each round, every thread tries a guess.
+    const auto taken_from_left = [&](uint64_t merged) {
+      uint64_t low = merged - lesser(merged, end - right);
+      uint64_t high = lesser(merged, right - left);
+      while (low < high) {
+        const auto step = divide_up<uint64_t>(high - low, block.size);
+        const uint64_t guess = low + block.thread() * step;
+        const int too_few = block.count(guess < high && code_at(left + guess) <= code_at(right + merged - 1 - guess));
+        high = lesser(high, low + too_few * step);
+        if (too_few > 0) low += (too_few - 1) * step + 1;
+      }
+      return low;
+    };
+    const uint64_t left_first = left + taken_from_left(first - left);
+    const uint64_t right_first = right + (first - left_first);
+    const auto lefts = static_cast<int>(left + taken_from_left(last - left) - left_first);
+    const auto items = static_cast<int>(last - first);
+    const auto position_of = [&](int i) { return i < lefts ? left_first + i : right_first + (i - lefts); };
+
+#pragma unroll 4
+    for (int i = block.thread(); i < items; i += block.size) codes[i] = code_at(position_of(i));
+    block.sync();
+    for (int i = block.thread(); i < items; i += block.size) {
+      const bool is_left = i < lefts;
+      int low = is_left ? lefts : 0;
+      int high = is_left ? items : lefts;
+      while (low < high) {
+        const int middle = (low + high) / 2;
+        const bool precedes = is_left ? codes[middle] < codes[i] : codes[middle] <= codes[i];
+        (precedes ? low : high) = precedes ? middle + 1 : middle;
+      }
+      origins[i + low - lefts] = static_cast<uint16_t>(i);
+    }
+    block.sync();
+    for (int i = block.thread(); i < items; i += block.size) {
+      const uint64_t origin = position_of(origins[i]);
+      arguments.codec.store(to.keys, first + i, arguments.codec.load(from.keys, origin));
+      arguments.values.copy(from.values.at(origin), to.values.at(first + i));
+    }
+  }
+};
+
+template <class Code>
+__global__ void queue_whole_merge(const __grid_constant__ merge_arguments<Code> arguments) {
+  *arguments.progress = {};
+  append_merge_range(*arguments.progress, arguments.ranges, 0, arguments.count, arguments.run_items);
+}
+
+// Blocks draw tasks in order, pass after pass. A task waits only for tasks drawn before it, which running
+// blocks hold, so the grid need not be resident all at once.
+template <class Code>
+__global__ void __launch_bounds__(merger<Code>::block_type::size)
+    merge_runs(const __grid_constant__ merge_arguments<Code> arguments) {
+  const typename merger<Code>::block_type block;
+  auto& shared = shared_memory<merger<Code>>();
+  sort_progress& progress = *arguments.progress;
+  wait_for_previous_kernel();
+  const auto ranges = static_cast<uint32_t>(progress.ranges_and_tasks >> 32);
+  const auto tasks = static_cast<uint32_t>(progress.ranges_and_tasks);
+  if (blockIdx.x >= tasks) return;
+  const uint32_t tickets = tasks * progress.merge_passes;
+
+  for (;;) {
+    if (block.thread() == 0) {
+      const uint32_t ticket = shared.ticket = atomicAdd(&progress.tasks_taken, 1U);
+      while (ticket < tickets && atomicAdd(&progress.tasks_done, 0U) < ticket - ticket % tasks) __nanosleep(100);
+      __threadfence();
+    }
+    block.sync();
+    if (shared.ticket >= tickets) return;
+    const uint32_t pass = shared.ticket / tasks;
+    const uint32_t task = shared.ticket % tasks;
+
+    uint32_t number = 0;
+    for (uint32_t step = 1U << (31 - leading_zeros(ranges)); step > 0; step /= 2) {
+      if (number + step < ranges && arguments.ranges[number + step].first_task <= task) number += step;
+    }
+    const merge_range range = arguments.ranges[number];
+    if (pass < merge_passes(range.count, arguments.run_items)) {
+      const item_columns out = arguments.out.from(range.start);
+      const item_columns spare = arguments.spare.from(range.start);
+      shared.run_task(block, arguments, pass % 2 == 0 ? out : spare, pass % 2 == 0 ? spare : out, range.count,
+                      arguments.run_items << pass, uint64_t{task - range.first_task} * merge_task_items(arguments.run_items));
+    }
+    block.sync();
+    if (block.thread() == 0) {
+      __threadfence();
+      atomicAdd(&progress.tasks_done, 1U);
+    }
+  }
+}
+
+}  // namespace lanewise::detail::gpu
