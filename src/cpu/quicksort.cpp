@@ -13,6 +13,7 @@ namespace {
 using code_sample = std::span<const std::uint64_t>;
 
 constexpr std::size_t max_threads = 2;
+constexpr std::size_t fixed_passes = 2;           // the split, and finding that a side holds only one key
 constexpr std::size_t passes_per_partition = 12;  // quicksort passes that cost as much as one partition
 
 // The sample's median, or the next code up if nothing would be below that.
@@ -51,7 +52,7 @@ bool prefers_quicksort(const item_format& format, code_sample sample, const buck
   for (std::size_t i = 1; i < sample.size(); ++i) repeats += sample[i] == sample[i - 1] ? 1 : 0;
 
   if (threads > max_threads) {  // leaving threads idle pays only if a few passes separate all distinct keys
-    const auto passes = static_cast<std::size_t>(std::bit_width(sample.size() - repeats));
+    const auto passes = fixed_passes + static_cast<std::size_t>(std::bit_width(sample.size() - repeats));
     return repeats > sample.size() / 2 && passes * threads <= passes_per_partition * max_threads;
   }
   // The partition wins only with narrow vectors and distinct keys; for 32 bits, only if one round suffices.
