@@ -6,6 +6,7 @@
 
 #include "lanewise/group/cuda.hpp"
 
+#define PREFETCH 1
 #if defined(__CUDA_ARCH__)
 #define LANEWISE_ARCHITECTURE __CUDA_ARCH__
 #else
@@ -14,6 +15,8 @@
 
 namespace lanewise::detail::gpu {
 
+using group::fresh;
+using group::opaque;
 using std::uint16_t;
 using std::uint32_t;
 using std::uint64_t;
@@ -45,15 +48,6 @@ LANEWISE_DEVICE void wait_for_previous_kernel() {
 #endif
 }
 
-/// The same value, made anew in each round of a loop. What is computed from it then stays inside the loop,
-/// instead of waiting outside in a register for every row of a tile.
-LANEWISE_DEVICE uint32_t fresh(uint32_t value) {
-#if LANEWISE_ARCHITECTURE > 0
-  asm volatile("" : "+r"(value));
-#endif
-  return value;
-}
-
 /// Reads a struct where the call stands. Left to itself the compiler puts each field's load off until its
 /// first use, and their latencies add up.
 template <class T>
@@ -67,7 +61,7 @@ LANEWISE_DEVICE T load_now(const T* global) {
 #pragma unroll
   for (std::size_t i = 0; i < sizeof(T) / sizeof(uint4); ++i) {
     uint4& to = copy.vectors[i];
-    asm volatile("ld.volatile.global.v4.u32 {%0, %1, %2, %3}, [%4];"
+    asm volatile("ld.global.v4.u32 {%0, %1, %2, %3}, [%4];"
                  : "=r"(to.x), "=r"(to.y), "=r"(to.z), "=r"(to.w)
                  : "l"(reinterpret_cast<const uint4*>(global) + i));
   }
@@ -97,12 +91,20 @@ LANEWISE_DEVICE void finish_copies() {
 #endif
 }
 
-/// The same value, of whose origin the compiler knows nothing.
-LANEWISE_DEVICE uint32_t opaque(uint32_t value) {
-#if LANEWISE_ARCHITECTURE > 0
-  asm("" : "+r"(value));
+/// Asks for a range of global memory to be brought into the L2 cache.
+LANEWISE_DEVICE void prefetch([[maybe_unused]] const std::byte* first, [[maybe_unused]] const std::byte* end) {
+#if LANEWISE_ARCHITECTURE >= 900
+#if PREFETCH == 1
+  const auto start = reinterpret_cast<std::uintptr_t>(first) / 16 * 16;
+  const auto bytes = static_cast<uint32_t>(reinterpret_cast<std::uintptr_t>(end) - start + 15) / 16 * 16;
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(start), "r"(bytes));
+#elif PREFETCH == 2
+  const auto start = reinterpret_cast<std::uintptr_t>(first);
+  const auto last = start + min(static_cast<uint32_t>(end - first), 2048U);
+#pragma unroll 1
+  for (auto at = start; at < last; at = (at | 127) + 1) asm volatile("prefetch.global.L2 [%0];" ::"l"(at));
 #endif
-  return value;
+#endif
 }
 
 LANEWISE_DEVICE int leading_zeros(uint32_t bits) { return __clz(static_cast<int>(bits)); }

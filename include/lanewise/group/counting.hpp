@@ -20,90 +20,124 @@ enum class claim_order : std::uint8_t {
 /// Lives in shared memory. The caller puts a barrier between any two steps.
 template <class Block, int Bins>
 class bin_counters {
+  static constexpr int quads = Bins / 4 > Block::size ? Bins / 4 / Block::size : 1;  // that one thread scans
+  static constexpr int scanners = Bins / 4 / quads;
+  static_assert(quads <= 8 && (Bins & (Bins - 1)) == 0 && scanners * quads * 4 == Bins,
+                "the bins are a power of two, at most 32 a thread, and shared evenly");
+
  public:
-  static constexpr int per_thread = (Bins + Block::size - 1) / Block::size;
-
-  LANEWISE_DEVICE void clear(Block block) { shares_[block.thread()] = {}; }
-
-  /// Counts an item if it is `present`, and returns the ticket that `claim` takes for it.
-  LANEWISE_DEVICE std::uint32_t count(Block block, std::uint32_t bin, bool present) {
-    const std::uint32_t ticket = (present ? bin : idle_bin()) * sizeof(std::uint32_t);
-    block.fetch_add(counter_for(ticket), 1);
-    return ticket;
+  /// Names an item's counter in 16 bits. A guard round an atomic becomes a branch, so a lane with no item
+  /// gets a counter that nobody reads.
+  static LANEWISE_DEVICE std::uint32_t ticket(std::uint32_t bin, bool present) {
+    return (present ? bin : Bins + Block::warp::lane()) * sizeof(std::uint32_t);
   }
+
+  LANEWISE_DEVICE void clear(Block block) {
+    if (block.thread() >= scanners) return;
+#pragma unroll
+    for (int i = 0; i < quads; ++i) quads_[i * scanners + block.thread()] = {};
+  }
+
+  LANEWISE_DEVICE void count(Block block, std::uint32_t ticket) { block.fetch_add(counter_for(ticket), 1); }
 
   /// Turns counts into first places, each with `bin * label` added, and returns the greatest count among
   /// the bins that this thread handled. Contains one barrier.
   LANEWISE_DEVICE std::uint32_t scan(Block block, std::uint32_t label = 0) {
-    share mine = shares_[block.thread()];
-    std::uint32_t sum = 0;
+    const bool scans = scanners == Block::size || block.thread() < scanners;
+    // Neighbouring lanes take their quads in different orders, which keeps them on different banks.
+    const int twist = block.thread() * quads / 8 % quads;
+    quad mine[quads] = {};
+    std::uint32_t before[quads] = {};
+    std::uint32_t sums[quads] = {};
     std::uint32_t greatest = 0;
 #pragma unroll
-    for (const std::uint32_t count : mine.counts) {
-      sum += count;
-      greatest = count > greatest ? count : greatest;
-    }
-    std::uint32_t place = block_prefix_sum(block, sum, scan_).before + block.thread() * per_thread * label;
+    for (int i = 0; i < quads; ++i) {
+      if (scans) mine[i] = quads_[block.thread() * quads + (i ^ twist)];
 #pragma unroll
-    for (std::uint32_t& entry : mine.counts) {
-      const std::uint32_t count = entry;
-      entry = place;
-      place += count + label;
+      for (const std::uint32_t count : mine[i].counts) {
+        sums[i] += count;
+        greatest = count > greatest ? count : greatest;
+      }
     }
-    shares_[block.thread()] = mine;
+#pragma unroll
+    for (int bit = 1; bit < quads; bit *= 2) {
+#pragma unroll
+      for (int i = 0; i < quads; ++i) before[i] += ((i ^ twist) & bit) != 0 ? sums[(i ^ bit) & -bit] : 0;
+#pragma unroll
+      for (int i = 0; i < quads; i += 2 * bit) sums[i] += sums[i + bit];
+    }
+
+    const std::uint32_t earlier = block_prefix_sum(block, sums[0], scan_).before;
+#pragma unroll
+    for (int i = 0; i < quads; ++i) {
+      const int number = block.thread() * quads + (i ^ twist);
+      std::uint32_t place = earlier + before[i] + 4 * number * label;
+#pragma unroll
+      for (std::uint32_t& entry : mine[i].counts) {
+        const std::uint32_t count = entry;
+        entry = place;
+        place += count + label;
+      }
+      if (scans) quads_[number] = mine[i];
+    }
     return greatest;
   }
 
   /// A bin's count; after the scan, its next free place.
-  LANEWISE_DEVICE std::uint32_t& counter(std::uint32_t bin) { return counter_for(bin * sizeof(std::uint32_t)); }
+  LANEWISE_DEVICE std::uint32_t& counter(std::uint32_t bin) { return counter_for(ticket(bin, true)); }
 
-  /// Replaces each item's ticket by its place. Contains barriers unless the order is `any`.
-  template <int Items>
-  LANEWISE_DEVICE void claim(Block block, const tile_rows<Block, Items>& tile, std::uint32_t (&tickets)[Items],
-                             claim_order order) {
+  /// Calls `put(row, place)` for each item, whose ticket is `ticket_of(row)`. Contains barriers unless the
+  /// order is `any`.
+  template <int Items, class TicketOf, class Put>
+  LANEWISE_DEVICE void claim(Block block, const tile_rows<Block, Items>& tile, claim_order order, TicketOf ticket_of,
+                             Put put) {
     const typename Block::warp warp;
+    const auto claim_by = [&](auto take_place) {
+      constexpr int batch = tile_rows<Block, Items>::batch;
+      tile.each_batch([&](int first) {
+        std::uint32_t places[batch];
+#pragma unroll
+        for (int i = 0; i < batch; ++i) places[i] = take_place(ticket_of(first + i));
+#pragma unroll
+        for (int i = 0; i < batch; ++i) {
+          if (tile.holds(first + i)) put(first + i, places[i]);
+        }
+      });
+    };
+
     // Atomics on one address queue up, so a warp whose lanes mostly agree claims once for each bin.
-    const int agreeing = warp.count(warp.ballot(tickets[0] == warp.shuffle(tickets[0], 0)));
-    const bool by_peers = order == claim_order::stable || agreeing >= many_lanes;
-    const int turns = order == claim_order::any ? 1 : Block::warps;
-    const int my_turn = order == claim_order::any ? 0 : block.uniform_warp_index();
-#pragma unroll 1
-    for (int turn = 0; turn < turns; ++turn) {
-      if (turn > 0) block.sync();
-      if (turn != my_turn) continue;
+    const std::uint32_t probe = ticket_of(0);
+    const bool by_peers = order == claim_order::stable || warp.count(warp.ballot(probe == warp.shuffle(probe, 0))) >= many_lanes;
+    block.warp_by_warp(order != claim_order::any, [&] {
       if (by_peers) {
-        tile.each_row([&](int row) { tickets[row] = claim_with_peers(block, tickets[row]); });
+        claim_by([&](std::uint32_t ticket) { return take_with_peers(block, ticket); });
       } else {
-        tile.each_row([&](int row) { tickets[row] = block.fetch_add(counter_for(tickets[row]), 1); });
+        claim_by([&](std::uint32_t ticket) { return block.fetch_add(counter_for(ticket), 1); });
       }
-    }
+    });
   }
 
  private:
   static constexpr int many_lanes = 12;
 
-  // One thread's consecutive bins, moved in the widest accesses that fit.
-  struct alignas(per_thread % 4 == 0 ? 16 : per_thread % 2 == 0 ? 8 : 4) share {
-    std::uint32_t counts[per_thread];
+  struct alignas(16) quad {
+    std::uint32_t counts[4];
   };
 
-  // A guard round an atomic becomes a branch, so a lane with nothing to add has a counter that nobody reads.
-  static LANEWISE_DEVICE std::uint32_t idle_bin() { return per_thread * Block::size + Block::warp::lane(); }
-
   LANEWISE_DEVICE std::uint32_t& counter_for(std::uint32_t ticket) {
-    return *reinterpret_cast<std::uint32_t*>(reinterpret_cast<unsigned char*>(shares_) + ticket);
+    return *reinterpret_cast<std::uint32_t*>(reinterpret_cast<unsigned char*>(quads_) + ticket);
   }
 
-  LANEWISE_DEVICE std::uint32_t claim_with_peers(Block block, std::uint32_t ticket) {
+  LANEWISE_DEVICE std::uint32_t take_with_peers(Block block, std::uint32_t shared_ticket) {
     const typename Block::warp warp;
-    const auto peers = warp.peers(ticket);
+    const auto peers = warp.peers(shared_ticket);
     const int leader = warp.highest(peers);
-    const std::uint32_t mine = warp.lane() == leader ? ticket : idle_bin() * sizeof(std::uint32_t);
+    const std::uint32_t mine = warp.lane() == leader ? shared_ticket : ticket(0, false);
     const std::uint32_t first = block.fetch_add(counter_for(mine), warp.count(peers));
     return warp.shuffle(first, leader) + warp.count(peers & warp.lanes_below());
   }
 
-  share shares_[Block::size + (Block::warp::size + per_thread - 1) / per_thread];
+  quad quads_[(Bins + Block::warp::size) / 4];
   scan_storage<Block> scan_;
 };
 

@@ -10,6 +10,58 @@
 
 namespace lanewise::group {
 
+/// The same value, of whose origin the compiler knows nothing.
+LANEWISE_DEVICE std::uint32_t opaque(std::uint32_t value) {
+#if defined(__CUDA_ARCH__)
+  asm("" : "+r"(value));
+#endif
+  return value;
+}
+
+/// The same value, made anew here. What is computed from it is then not kept from earlier, or from outside a
+/// loop, in a register for every row of a tile.
+LANEWISE_DEVICE std::uint32_t fresh(std::uint32_t value) {
+#if defined(__CUDA_ARCH__)
+  asm volatile("mov.b32 %0, %0;" : "+r"(value));
+#endif
+  return value;
+}
+
+/// Gives registers a value that nobody will read. Left unset they would count as live since the start of
+/// every enclosing loop; set to a known constant they would be set again at every branch.
+template <class T, int Items>
+LANEWISE_DEVICE void discard(T (&registers)[Items]) {
+#pragma unroll
+  for (T& value : registers) {
+    value = 0;
+#if defined(__CUDA_ARCH__)
+    if constexpr (sizeof(T) == 8) {
+      asm volatile("mov.b64 %0, 0;" : "=l"(value));
+    } else {
+      asm volatile("mov.b32 %0, 0;" : "=r"(value));
+    }
+#endif
+  }
+}
+
+/// Puts two items in order.
+template <class T>
+LANEWISE_DEVICE void compare_exchange(T& low, T& high) {
+  const T first = low;
+  const T second = high;
+#if defined(__CUDA_ARCH__)
+  if constexpr (std::same_as<T, std::uint64_t>) {  // nvcc would compare once for each result
+    asm("{ .reg .pred swap; setp.lt.u64 swap, %3, %2; selp.b64 %0, %3, %2, swap; selp.b64 %1, %2, %3, swap; }"
+        : "=&l"(low), "=&l"(high)
+        : "l"(first), "l"(second));
+    return;
+  }
+#endif
+  const bool swap = second < first;
+  low = swap ? second : first;
+  high = swap ? first : second;
+}
+
 /// The calling thread's warp. Every lane must make the same calls.
 struct cuda_warp {
   static constexpr int size = 32;
@@ -74,6 +126,28 @@ struct cuda_block {
   /// Barriers that also take a vote.
   static LANEWISE_DEVICE bool any(bool vote) { return __syncthreads_or(vote) != 0; }
   static LANEWISE_DEVICE int count(bool vote) { return __syncthreads_count(vote); }
+
+  /// Runs `step` in every warp: if `in_order`, one after another, each seeing what those before it wrote. The
+  /// caller's next barrier must come before the next such call.
+  template <class Step>
+  static LANEWISE_DEVICE void warp_by_warp(bool in_order, Step step) {
+#if defined(__CUDA_ARCH__)
+    if constexpr (warps <= 16) {
+      // A baton passes through the hardware's spare barriers, so that a warp waits for its neighbour only.
+      const int index = uniform_warp_index();
+      if (in_order && index > 0) asm volatile("bar.sync %0, 64;" ::"r"(index) : "memory");
+      step();
+      if (in_order && index + 1 < warps) asm volatile("bar.arrive %0, 64;" ::"r"(index + 1) : "memory");
+      return;
+    }
+#endif
+    const int my_turn = in_order ? uniform_warp_index() : 0;
+#pragma unroll 1
+    for (int turn = 0; turn < (in_order ? warps : 1); ++turn) {
+      if (turn > 0) sync();
+      if (turn == my_turn) step();
+    }
+  }
 
   static LANEWISE_DEVICE std::uint32_t fetch_add(std::uint32_t& counter, std::uint32_t amount) {
     return atomicAdd(&counter, amount);

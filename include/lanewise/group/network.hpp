@@ -48,17 +48,14 @@ struct merging_network {
 };
 
 template <int Low, int High, class T, int Items>
-LANEWISE_DEVICE void compare_exchange(T (&items)[Items]) {
-  const T first = items[Low];
-  const T second = items[High];
-  items[Low] = second < first ? second : first;
-  items[High] = second < first ? first : second;
+LANEWISE_DEVICE void run_comparator(T (&items)[Items]) {
+  compare_exchange(items[Low], items[High]);
 }
 
 template <class Network, class T, int Items, std::size_t... Step>
 LANEWISE_DEVICE void run_network(T (&items)[Items], std::index_sequence<Step...> /*steps*/) {
   static_assert(Items <= longest_network, "a network sorts at most 32 items");
-  (compare_exchange<Network::value.low[Step], Network::value.high[Step]>(items), ...);
+  (run_comparator<Network::value.low[Step], Network::value.high[Step]>(items), ...);
 }
 
 }  // namespace detail

@@ -1,46 +1,57 @@
 // A tile of any length up to a block's registers, in warp-striped arrangement.
 #pragma once
 
+#include <cstdint>
+
 #include "lanewise/group/cuda.hpp"
 
 namespace lanewise::group {
 
-/// Each warp holds a contiguous part of the tile as rows of one item a lane. A short tile has fewer rows,
-/// not fewer warps, so its work stays spread over the block.
+/// Each warp holds a contiguous part of the tile as rows of one item a lane. Rows are taken a batch at a
+/// time, which leaves straight code whose loads overlap; a short tile has fewer batches in each warp.
 template <class Block, int Items>
 class tile_rows {
+  static_assert(Items % 4 == 0, "a thread holds a multiple of 4 items");
+
  public:
   static constexpr int width = Block::warp::size;
   static constexpr int capacity = Block::size * Items;
-  /// Rows are skipped this many at a time, which leaves straight code whose loads overlap.
-  static constexpr int batch = Items % 4 == 0 ? 4 : Items % 5 == 0 ? 5 : Items % 3 == 0 ? 3 : Items;
-  /// `index` stays below the count rounded up to whole blocks, plus this.
-  static constexpr int overshoot = batch * width;
+  static constexpr int batch = Items % 8 == 0 ? 8 : 4;
+  using batch_words = std::uint32_t[batch];
+  /// `index` stays below the count rounded up to this.
+  static constexpr int granule = batch * width;
 
-  LANEWISE_DEVICE tile_rows(Block block, int count)
-      : count_(count),
-        rows_(static_cast<int>(static_cast<unsigned>(count + Block::size - 1) / Block::size)),
-        first_(block.warp_index() * rows_ * width + Block::warp::lane()) {
-    const int remaining = (count - first_ + width - 1) >> 5;
-    mine_ = remaining < rows_ ? remaining : rows_;
-    static_assert(width == 1 << 5);
+  LANEWISE_DEVICE tile_rows(Block block, int count) : count_(count) {
+    const int span = static_cast<int>(static_cast<unsigned>(count + granule * Block::warps - 1) / (granule * Block::warps)) * granule;
+    const int start = block.uniform_warp_index() * span;
+    ours_ = count - start < span ? count - start : span;
+    first_ = start + Block::warp::lane();
+    mine_ = ours_ - Block::warp::lane();
   }
 
   [[nodiscard]] LANEWISE_DEVICE int count() const { return count_; }
   [[nodiscard]] LANEWISE_DEVICE int index(int row) const { return first_ + row * width; }
+  [[nodiscard]] LANEWISE_DEVICE bool holds(int row) const { return row * width < mine_; }
   /// Always an item of the tile, so that loads need no guard.
   [[nodiscard]] LANEWISE_DEVICE int index_or_last(int row) const { return index(row) < count_ ? index(row) : count_ - 1; }
-  [[nodiscard]] LANEWISE_DEVICE bool holds(int row) const { return row < mine_; }
 
-  /// Visits the rows in use and a few more, the same ones in every thread.
+  /// Visits the first row of each batch in which this warp holds an item.
+  template <class Visit>
+  LANEWISE_DEVICE void each_batch(Visit visit) const {
+#pragma unroll
+    for (int first = 0; first < Items; first += batch) {
+      if (first * width >= ours_) return;
+      visit(first);
+    }
+  }
+
+  /// Visits every row of those batches.
   template <class Visit>
   LANEWISE_DEVICE void each_row(Visit visit) const {
+    each_batch([&](int first) {
 #pragma unroll
-    for (int start = 0; start < Items; start += batch) {
-      if (start > 0 && start >= rows_) return;
-#pragma unroll
-      for (int row = start; row < start + batch; ++row) visit(row);
-    }
+      for (int row = first; row < first + batch; ++row) visit(row);
+    });
   }
 
   /// Visits the rows in which this thread holds an item.
@@ -53,9 +64,27 @@ class tile_rows {
 
  private:
   int count_;
-  int rows_;
-  int first_;
-  int mine_;
+  int ours_;   // this warp's items
+  int first_;  // this thread's first item
+  int mine_;   // this warp's items from there on
+};
+
+/// A 16-bit number for each row, two to a register. They are set in the order of the rows.
+template <int Items>
+class half_words {
+ public:
+  LANEWISE_DEVICE half_words() { discard(words_); }
+
+  [[nodiscard]] LANEWISE_DEVICE std::uint32_t operator[](int row) const {
+    return row % 2 == 0 ? words_[row / 2] & 0xffff : words_[row / 2] >> 16;
+  }
+
+  LANEWISE_DEVICE void set(int row, std::uint32_t number) {
+    words_[row / 2] = row % 2 == 0 ? number : opaque(words_[row / 2] + (number << 16));
+  }
+
+ private:
+  std::uint32_t words_[Items / 2];
 };
 
 }  // namespace lanewise::group

@@ -29,7 +29,7 @@ class block_sorter {
   using rows = group::tile_rows<block_type, Shape.items>;
   using stage_type = sort_stage<Code, Stable>;
   static constexpr int bins = 1 << Shape.digit_bits;
-  static_assert(rows::overshoot <= stage_back && Shape.window <= stage_front);
+  static_assert(Shape.window <= stage_front);
 
   group::bin_counters<block_type, bins> counters;
 
@@ -55,15 +55,15 @@ class block_sorter {
 
     int digits = all_digits == 1 ? 1 : interpolated;
     int digits_left = 1;
-    bool staged = false;  // whether the items have been through the stage, and so out of their first order
+    group::half_words<Shape.items> origins;
+    if constexpr (Stable) tile.each_row([&](int row) { origins.set(row, tile.index(row)); });
     bool careful = false;
 #pragma unroll 1
     for (;;) {
       const int first_bit = greater(range_bits - digits_left * Shape.digit_bits, 0);
       const auto bin_of = digits == interpolated ? linear_bins<Code>::over(range.low, range.high, bins)
                                                  : linear_bins<Code>::digit(range.low, first_bit, Shape.digit_bits);
-      uint32_t places[Shape.items] = {};
-      tile.each_row([&](int row) { places[row] = counters.count(block, bin_of(codes[row]), tile.holds(row)); });
+      tile.each_row([&](int row) { counters.count(block, counters.ticket(bin_of(codes[row]), tile.holds(row))); });
       block.sync();
       const bool crowded = block.any(counters.scan(block) > crowded_bin);
 
@@ -71,21 +71,28 @@ class block_sorter {
         digits = digits_left = 2;
       } else {
         const bool keep_order = digits_left < digits || (Stable && crowded);
-        counters.claim(block, tile, places,
+        // Bins are cheaper to compute again than to keep in registers.
+        auto again = bin_of;
+        again.shift = block_type::warp::shuffle(bin_of.shift, 0);
+        counters.claim(block, tile,
                        careful      ? group::claim_order::stable
                        : keep_order ? group::claim_order::by_row
-                                    : group::claim_order::any);
-        scatter(block, tile, codes, places, stage, staged);
-        staged = true;
+                                    : group::claim_order::any,
+                       [&](int row) { return counters.ticket(again(codes[row]), tile.holds(row)); },
+                       [&](int row, uint32_t place) { stage.store(place, codes[row], origins[row]); });
+        block.sync();
         if (--digits_left == 0) {
           if (group::settle<Shape.window>(block, stage, tile.count(), careful ? group::until_sorted : settle_rounds)) return;
           // Only lanes served out of order can spoil a pass for every digit.
           careful = digits == all_digits;
           digits = digits_left = all_digits;
         }
-#pragma unroll
-        for (Code& code : codes) code = 0;  // tells the compiler that their registers were free meanwhile
-        tile.each_row([&](int row) { codes[row] = stage.code(tile.index(row)); });
+        group::discard(codes);
+        origins = {};
+        tile.each_row([&](int row) {
+          codes[row] = stage.code(tile.index(row));
+          if constexpr (Stable) origins.set(row, stage.origin(tile.index(row)) & 0xffff);
+        });
       }
       counters.clear(block);
       block.sync();
@@ -97,23 +104,6 @@ class block_sorter {
   // Settling a bin of this many items costs about as much as another counting pass.
   static constexpr uint32_t crowded_bin = 48;
   static constexpr int settle_rounds = 2 * crowded_bin / (Shape.window / 2);
-
-  static LANEWISE_DEVICE void scatter(block_type block, const rows& tile, const Code (&codes)[Shape.items],
-                                      uint32_t (&places)[Shape.items], const stage_type& stage, bool staged) {
-    if constexpr (Stable) {
-      // An origin shares its place's register, and is read from the stage only now, for want of registers.
-      if (staged) {
-        tile.each_row([&](int row) { places[row] |= stage.origin(tile.index(row)) << 16; });
-        block.sync();
-      } else {
-        tile.each_row([&](int row) { places[row] |= tile.index(row) << 16; });
-      }
-      tile.each_item([&](int row) { stage.store(places[row] & 0xffff, codes[row], places[row] >> 16); });
-    } else {
-      tile.each_item([&](int row) { stage.store(places[row], codes[row]); });
-    }
-    block.sync();
-  }
 
   group::extremes_storage<block_type, Code> extremes_;
 };

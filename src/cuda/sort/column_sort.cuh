@@ -48,7 +48,7 @@ class sort_pipeline {
     constexpr std::size_t reserved_bytes = 1024;  // by the driver, for each block
     const auto within = [&](std::size_t bytes) {
       uint32_t items = Kernel::rows::capacity;
-      while (items > 0 && Kernel::layout::bytes(items, value_bytes) > bytes) items -= Kernel::shape.threads;
+      while (items > 0 && Kernel::layout::bytes(items, value_bytes) > bytes) items -= capacity_step;
       return items;
     };
     const uint32_t shared = within((device_.shared_bytes + reserved_bytes) / Kernel::shape.blocks - reserved_bytes);
@@ -76,7 +76,7 @@ class sort_pipeline {
   bool try_one_block() const {
     if (job_.count > Kernel::rows::capacity || job_.count > capacity_of<Kernel>(values_.bytes)) return false;
     const auto count = static_cast<uint32_t>(job_.count);
-    const auto capacity = round_up<uint32_t>(count, Kernel::shape.threads);
+    const auto capacity = round_up(count, capacity_step);
     finish_arguments<Code> arguments = finish_into(job_.out, {job_.in, false, job_.numbered}, capacity);
     arguments.count = count;
     launch<sort_short_input<Kernel, Code>>("sort", shape_of<Kernel>(1, capacity, false), arguments);
@@ -84,7 +84,7 @@ class sort_pipeline {
   }
 
   void sort_slabs() {
-    blocks_ = {capacity_of<tile_kernel>(values_.bytes), static_cast<uint32_t>(tuning.tile.threads), capacity_of<piece_kernel>(values_.bytes),
+    blocks_ = {capacity_of<tile_kernel>(values_.bytes), capacity_of<piece_kernel>(values_.bytes),
                static_cast<uint32_t>(device_.multiprocessors)};
     const uint64_t padded = job_.count + most_buckets * tile_alignment;
     spare_.keys = {scratch_.take(padded * codec_.key_bytes), codec_.key_bytes};
@@ -137,6 +137,8 @@ class sort_pipeline {
                         const level<Code>* above) {
     level<Code> own;
     own.table.row = plan.buckets + 1;
+    own.table.tile_stride = plan.by_bucket ? 1 : own.table.row;
+    own.table.bucket_stride = plan.by_bucket ? plan.tiles : 1;
     own.table.tile_items = plan.tile_items;
     own.table.tile_starts = scratch_.take<uint16_t>(uint64_t{plan.tiles} * own.table.row);
     own.table.parent_starts = scratch_.take<uint32_t>(uint64_t{plan.parents} * own.table.row);
@@ -179,8 +181,8 @@ class sort_pipeline {
   }
 
   void merge(item_columns out, uint64_t run_items, uint64_t count) const {
-    constexpr uint32_t resident_blocks = 3;
-    const auto blocks = std::min<uint64_t>(divide_up<uint64_t>(count, 4 * longest_merge_task), resident_blocks * blocks_.multiprocessors);
+    constexpr uint32_t resident_blocks = 6;
+    const auto blocks = std::min<uint64_t>(divide_up<uint64_t>(count, 2 * longest_merge_task), resident_blocks * blocks_.multiprocessors);
     launch<merge_runs<Code>>("merge", {blocks, merger<Code>::block_type::size, sizeof(merger<Code>), true},
                              merging(out, run_items));
   }

@@ -50,8 +50,9 @@ struct move_arguments {
 
 // A thread for each word, so that a value's words are read and written side by side.
 __global__ void move_values(const __grid_constant__ move_arguments arguments) {
-  arguments.values.with_words([&](auto zero, uint32_t words) {
+  with_word<uint64_t>(arguments.values.word, [&](auto zero) {
     using word = decltype(zero);
+    const uint32_t words = arguments.values.bytes / sizeof(word);
     const uint64_t first = uint64_t{blockIdx.x} * blockDim.x;
     const auto span = static_cast<uint32_t>(lesser<uint64_t>(arguments.count - first, blockDim.x));
 #pragma unroll 4

@@ -37,14 +37,15 @@ struct finisher {
   sorter_type sorter;
   piece_locator<block_type, Shape.items> locator;
 
+  template <class Locate>
   LANEWISE_DEVICE void sort(block_type block, const finish_arguments<Code>& arguments, const rows& tile,
-                            const uint32_t (&positions)[Shape.items], item_columns out, bool keys_wanted) {
+                            item_columns out, bool keys_wanted, Locate locate) {
     const key_codec<Code>& codec = arguments.codec;
     const stage_type stage(layout::stage_memory(), arguments.capacity);
     const value_stage values{layout::value_memory(arguments.capacity), arguments.values};
 
-    Code codes[Shape.items] = {};
-    load_items<Stable>(tile, codec, arguments.source, positions, codes, values);
+    Code codes[Shape.items];
+    load_items<Stable>(tile, codec, arguments.source, codes, values, locate);
 
     // Zeros and NaNs are sorted as one code each. Their own bits wait in the piece's part of the output.
     bool parked = false;
@@ -83,34 +84,23 @@ struct finisher {
                                          const stage_type& stage, column out) {
     codec.with_stored_type([&](auto zero) {
       using stored = decltype(zero);
-      const auto write = [&](auto transform) {
-#pragma unroll 4
-        for (int i = block.thread(); i < count; i += block.size) {
-          *out.at<stored>(static_cast<uint32_t>(i)) = static_cast<stored>(transform(stage.code(i)));
-        }
-      };
       if (sizeof(stored) == sizeof(Code) && !codec.changes_bits()) {
-        write([](Code code) { return code; });
+        write_column<stored>(block, count, out, [&](int i) { return stage.code(i); });
       } else {
-        write([&](Code code) { return codec.decode(code); });
+        write_column<stored>(block, count, out, [&](int i) { return codec.decode(stage.code(i)); });
       }
     });
   }
 
   static LANEWISE_DEVICE void write_values(block_type block, const finish_arguments<Code>& arguments, int count,
                                            const stage_type& stage, const value_stage& values, column out) {
+    const auto index = [&](int i) { return arguments.index_base + values.words()[stage.origin(i)]; };
     if (arguments.index_bytes == 0) {
       values.write(block, count, out, [&](int i) { return stage.origin(i); });
-      return;
-    }
-#pragma unroll 2
-    for (int i = block.thread(); i < count; i += block.size) {
-      const uint64_t index = arguments.index_base + values.words()[stage.origin(i)];
-      if (arguments.index_bytes == 8) {
-        *out.at<uint64_t>(static_cast<uint32_t>(i)) = index;
-      } else {
-        *out.at<uint32_t>(static_cast<uint32_t>(i)) = static_cast<uint32_t>(index);
-      }
+    } else if (arguments.index_bytes == 4) {
+      write_column<uint32_t>(block, count, out, index);
+    } else {
+      write_column<uint64_t>(block, count, out, index);
     }
   }
 };
@@ -120,9 +110,7 @@ __global__ void __launch_bounds__(Finisher::shape.threads, Finisher::shape.block
     sort_short_input(const __grid_constant__ finish_arguments<Code> arguments) {
   const typename Finisher::block_type block;
   const typename Finisher::rows tile(block, static_cast<int>(arguments.count));
-  uint32_t positions[Finisher::shape.items] = {};
-  tile.each_row([&](int row) { positions[row] = tile.index_or_last(row); });
-  Finisher::layout::storage().sort(block, arguments, tile, positions, arguments.out, arguments.keys_wanted);
+  Finisher::layout::storage().sort(block, arguments, tile, arguments.out, arguments.keys_wanted, by_index(tile, [](int index) { return index; }));
 }
 
 template <class Finisher, class Code>
@@ -139,14 +127,14 @@ __global__ void __launch_bounds__(Finisher::shape.threads, Finisher::shape.block
   for (uint32_t next = blockIdx.x;; next += gridDim.x) {
     const piece part = load_now(arguments.pieces + next);
     const uint32_t pieces = arguments.progress->pieces;
-    if (next >= pieces) return;
+    // No piece is empty, but asking makes its load go out beside the counter's, not after it.
+    if ((next >= pieces) | (part.count == 0) | (part.buckets == 0)) return;
 
-    finisher.locator.build(block, part, arguments.table, shifts);
+    finisher.locator.build(block, part, arguments.table, arguments.source.columns, shifts);
     const typename Finisher::rows tile(block, static_cast<int>(part.count));
-    uint32_t positions[Finisher::shape.items] = {};
-    finisher.locator.locate(tile, shifts, positions);
-    finisher.sort(block, arguments, tile, positions, arguments.out.from(part.target),
-                  arguments.keys_wanted || part.unfinished != 0);
+    finisher.sort(block, arguments, tile, arguments.out.from(part.target),
+                  arguments.keys_wanted || part.unfinished != 0,
+ [&](int first, auto& positions) { finisher.locator.locate(tile, shifts, first, positions); });
     if (next + gridDim.x >= pieces) return;
     block.sync();
   }

@@ -50,12 +50,6 @@ struct value_format {
   uint32_t bytes = 0;
   uint32_t word = 1;  // the widest access, up to 8 bytes, that every value is made of and aligned to
 
-  /// Calls `visit` with a zero word and the number of words in a value.
-  template <class Visit>
-  LANEWISE_DEVICE void with_words(Visit visit) const {
-    with_word<uint64_t>(word, [&](auto zero) { visit(zero, bytes / static_cast<uint32_t>(sizeof(zero))); });
-  }
-
   /// Calls `visit` for each word of a value, with a zero word, that word's column and its offset.
   template <class Visit>
   LANEWISE_DEVICE void each_word(column values, Visit visit) const {
@@ -63,16 +57,6 @@ struct value_format {
 #pragma unroll 1
       for (uint32_t offset = 0; offset < bytes; offset += sizeof(zero)) {
         visit(zero, column{values.data + offset, fresh(values.stride)}, offset);
-      }
-    });
-  }
-
-  LANEWISE_DEVICE void copy(const std::byte* from, std::byte* to) const {
-    with_words([&](auto zero, uint32_t words) {
-      using word_type = decltype(zero);
-#pragma unroll 1
-      for (uint32_t i = 0; i < words; ++i) {
-        reinterpret_cast<word_type*>(to)[i] = reinterpret_cast<const word_type*>(from)[i];
       }
     });
   }

@@ -13,7 +13,7 @@ namespace lanewise::detail::gpu {
 inline constexpr uint32_t most_buckets = 1024;
 inline constexpr uint32_t guide_cells = 4096;
 /// A parent that would get fewer is left whole: it is short enough to be one piece.
-inline constexpr uint32_t fewest_buckets = 5;
+inline constexpr uint32_t fewest_buckets = 4;
 /// In items: the second level starts each parent on a cache line.
 inline constexpr uint32_t tile_alignment = 32;
 
@@ -74,9 +74,11 @@ struct bucket_map {
 
 /// Where a level's buckets lie.
 struct bucket_table {
-  uint16_t* tile_starts = nullptr;    // a row for each tile: where each bucket starts in it, then its length
-  uint32_t* parent_starts = nullptr;  // a row for each parent: the sums of its tiles' rows
+  uint16_t* tile_starts = nullptr;    // for each tile: where each bucket starts in it, then its length
+  uint32_t* parent_starts = nullptr;  // a row for each parent: the sums over its tiles
   uint32_t row = 0;                   // entries from one row to the next
+  uint32_t tile_stride = 0;
+  uint32_t bucket_stride = 0;
   uint32_t tile_items = 0;
 
   struct run {
@@ -85,9 +87,12 @@ struct bucket_table {
   };
 
   [[nodiscard]] LANEWISE_DEVICE run run_in(uint32_t tile, uint32_t first_bucket, uint32_t buckets) const {
-    const uint16_t* starts = tile_starts + (tile * row + first_bucket);
-    const uint32_t start = starts[0];
-    return {start, starts[buckets] - start};
+    const uint32_t start = start_in(tile, first_bucket);
+    return {start, start_in(tile, first_bucket + buckets) - start};
+  }
+
+  [[nodiscard]] LANEWISE_DEVICE uint16_t& start_in(uint32_t tile, uint32_t bucket) const {
+    return tile_starts[tile * tile_stride + bucket * bucket_stride];
   }
 };
 

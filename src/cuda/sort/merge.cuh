@@ -2,12 +2,12 @@
 // input too long for two levels. It bounds the worst case at O(n log n), and usually finds nothing to do.
 #pragma once
 
-#include "cuda/sort/level.cuh"
+#include "cuda/sort/gather.cuh"
 
 namespace lanewise::detail::gpu {
 
 /// A sorted run is cut into this many tasks, or more if they would be longer than `longest_merge_task`.
-inline constexpr uint32_t merge_tasks_per_run = 8;
+inline constexpr uint32_t merge_tasks_per_run = 4;
 inline constexpr uint32_t longest_merge_task = 2048;
 
 constexpr uint32_t merge_task_items(uint64_t run_items) {
@@ -44,62 +44,87 @@ struct merge_arguments {
 
 template <class Code>
 struct merger {
-  using block_type = group::cuda_block<512>;
+  using block_type = group::cuda_block<256>;
+  static constexpr int thread_items = longest_merge_task / block_type::size;
 
   Code codes[longest_merge_task];
   uint16_t origins[longest_merge_task];
+  uint64_t splits[2];
   uint32_t ticket;
 
   /// Writes up to `task_items` items of a pass over `count` items, from position `first`.
   LANEWISE_DEVICE void run_task(block_type block, const merge_arguments<Code>& arguments, item_columns from,
                                 item_columns to, uint64_t count, uint64_t run_items, uint64_t first) {
-    const auto code_at = [&](uint64_t position) {
-      const Code code = arguments.codec.encode(arguments.codec.load(from.keys, position));
+    const auto compared = [&](Code key) {
+      const Code code = arguments.codec.encode(key);
       return arguments.canonical ? arguments.codec.order.canonical(code) : code;
     };
+    const auto code_at = [&](uint64_t position) { return compared(arguments.codec.load(from.keys, position)); };
     const uint64_t left = first - first % (2 * run_items);
     const uint64_t right = lesser(left + run_items, count);
     const uint64_t end = lesser(right + run_items, count);
     const uint64_t last = lesser(first + merge_task_items(arguments.run_items), end);
 
-    // How many of the first `merged` items come from the left run. Each round, every thread tries a guess.
-    const auto taken_from_left = [&](uint64_t merged) {
+    // Two warps find how many of the items before each end of the task come from the left run. Each round,
+    // every lane tries a guess.
+    const group::cuda_warp warp;
+    if (block.warp_index() < 2) {
+      const uint64_t merged = (block.warp_index() == 0 ? first : last) - left;
       uint64_t low = merged - lesser(merged, end - right);
       uint64_t high = lesser(merged, right - left);
       while (low < high) {
-        const auto step = divide_up<uint64_t>(high - low, block.size);
-        const uint64_t guess = low + block.thread() * step;
-        const int too_few = block.count(guess < high && code_at(left + guess) <= code_at(right + merged - 1 - guess));
+        const auto step = divide_up<uint64_t>(high - low, warp.size);
+        const uint64_t guess = low + warp.lane() * step;
+        const int too_few = warp.count(warp.ballot(guess < high && code_at(left + guess) <= code_at(right + merged - 1 - guess)));
         high = lesser(high, low + too_few * step);
         if (too_few > 0) low += (too_few - 1) * step + 1;
       }
-      return low;
-    };
-    const uint64_t left_first = left + taken_from_left(first - left);
+      if (warp.lane() == 0) splits[block.warp_index()] = left + low;
+    }
+    block.sync();
+    const uint64_t left_first = splits[0];
     const uint64_t right_first = right + (first - left_first);
-    const auto lefts = static_cast<int>(left + taken_from_left(last - left) - left_first);
+    const auto lefts = static_cast<int>(splits[1] - left_first);
     const auto items = static_cast<int>(last - first);
     const auto position_of = [&](int i) { return i < lefts ? left_first + i : right_first + (i - lefts); };
 
-#pragma unroll 4
-    for (int i = block.thread(); i < items; i += block.size) codes[i] = code_at(position_of(i));
-    block.sync();
-    for (int i = block.thread(); i < items; i += block.size) {
-      const bool is_left = i < lefts;
-      int low = is_left ? lefts : 0;
-      int high = is_left ? items : lefts;
-      while (low < high) {
-        const int middle = (low + high) / 2;
-        const bool precedes = is_left ? codes[middle] < codes[i] : codes[middle] <= codes[i];
-        (precedes ? low : high) = precedes ? middle + 1 : middle;
+    arguments.codec.with_stored_type([&](auto zero) {
+#pragma unroll
+      for (int row = 0; row < thread_items; ++row) {
+        const int i = row * block.size + block.thread();
+        codes[i] = compared(*from.keys.at<decltype(zero)>(position_of(lesser(i, items - 1))));
       }
-      origins[i + low - lefts] = static_cast<uint16_t>(i);
-    }
+    });
     block.sync();
-    for (int i = block.thread(); i < items; i += block.size) {
-      const uint64_t origin = position_of(origins[i]);
-      arguments.codec.store(to.keys, first + i, arguments.codec.load(from.keys, origin));
-      arguments.values.copy(from.values.at(origin), to.values.at(first + i));
+    merge_in_shared(block, lefts, items);
+    block.sync();
+
+    const auto move = [&](auto zero, column source, column target) {
+      write_column<decltype(zero)>(block, items, target.from(first), [&](int i) { return *source.at<decltype(zero)>(position_of(origins[i])); });
+    };
+    arguments.codec.with_stored_type([&](auto zero) { move(zero, from.keys, to.keys); });
+    arguments.values.each_word(to.values, [&](auto zero, column target, uint32_t offset) {
+      move(zero, column{from.values.data + offset, from.values.stride}, target);
+    });
+  }
+
+  // Fills `origins`. Each thread finds where its stretch of the result begins, and merges from there.
+  LANEWISE_DEVICE void merge_in_shared(block_type block, int lefts, int items) {
+    constexpr int stretch = thread_items + 1;  // odd, to spread the lanes over the banks
+    const int first = lesser(block.thread() * stretch, items);
+    int left = greater(first - (items - lefts), 0);
+    for (int high = lesser(first, lefts); left < high;) {
+      const int middle = (left + high) / 2;
+      if (codes[middle] <= codes[lefts + first - 1 - middle]) {
+        left = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    int right = lefts + first - left;
+    for (int i = first; i < lesser(first + stretch, items); ++i) {
+      const bool from_left = right == items || (left < lefts && codes[left] <= codes[right]);
+      origins[i] = static_cast<uint16_t>(from_left ? left++ : right++);
     }
   }
 };

@@ -33,7 +33,7 @@ struct partitioner {
   using rows = group::tile_rows<block_type, Shape.items>;
   using layout = shared_layout<partitioner, code_stage<Code>>;
   static constexpr tile_shape shape = Shape;
-  static_assert(rows::overshoot <= stage_back && rows::capacity < 1 << 16);
+  static_assert(rows::capacity < 1 << 16);
 
   search_tables<Code> tables;
   group::bin_counters<block_type, most_buckets> counters;
@@ -48,31 +48,32 @@ struct partitioner {
     if (header.searched != 0) fetch_tables(block, arguments.own.maps[parent].tables, buckets + (1U << header.steps));
     block.sync();
 
-    uint32_t places[Shape.items] = {};
-    if (Stable && arguments.codec.order.is_float()) {
-      classify(header, tile, places, [&](int row) { return arguments.codec.order.canonical(codes[row]); });
-    } else {
-      classify(header, tile, places, [&](int row) { return codes[row]; });
-    }
-    tile.each_row([&](int row) { places[row] = counters.count(block, places[row], tile.holds(row)); });
+    group::half_words<Shape.items> tickets;
+    tile.each_batch([&](int first) {
+      uint32_t chosen[rows::batch];
+      classify(arguments.codec, header, codes + first, chosen);
+#pragma unroll
+      for (int i = 0; i < rows::batch; ++i) {
+        const uint32_t ticket = counters.ticket(chosen[i], tile.holds(first + i));
+        counters.count(block, ticket);
+        tickets.set(first + i, ticket);
+      }
+    });
     block.sync();
     counters.scan(block, Stable ? bucket_label : 0);
     block.sync();
     publish_starts(block, arguments.own.table, parent, buckets, tile.count());
     block.sync();
-    counters.claim(block, tile, places, Stable ? group::claim_order::by_row : group::claim_order::any);
 
     if constexpr (Stable) {
-      write_in_order(block, arguments, tile, codes, places, out);
+      write_in_order(block, arguments, tile, codes, stable_origins(block, tile, tickets), out);
     } else {
       const code_stage<Code> stage(layout::stage_memory(), 0);
-      tile.each_item([&](int row) { stage.store(places[row], codes[row]); });
+      counters.claim(block, tile, group::claim_order::any, [&](int row) { return tickets[row]; },
+                     [&](int row, uint32_t place) { stage.store(place, codes[row]); });
       block.sync();
       arguments.codec.with_stored_type([&](auto zero) {
-#pragma unroll 4
-        for (int i = block.thread(); i < tile.count(); i += block.size) {
-          *out.keys.at<decltype(zero)>(static_cast<uint32_t>(i)) = static_cast<decltype(zero)>(stage.load(i));
-        }
+        write_column<decltype(zero)>(block, tile.count(), out.keys, [&](int i) { return stage.load(i); });
       });
     }
   }
@@ -95,18 +96,27 @@ struct partitioner {
     }
   }
 
-  template <class CodeOf>
-  LANEWISE_DEVICE void classify(const map_header<Code>& header, const rows& tile, uint32_t (&buckets)[Shape.items],
-                                CodeOf code_of) const {
-    tile.each_row([&](int row) { buckets[row] = header.cell(code_of(row)); });
+  LANEWISE_DEVICE void classify(const key_codec<Code>& codec, const map_header<Code>& header, const Code* codes,
+                                uint32_t (&buckets)[rows::batch]) const {
+    Code compared[rows::batch];
+#pragma unroll
+    for (int i = 0; i < rows::batch; ++i) compared[i] = codes[i];
+    if (Stable && codec.order.is_float()) {
+#pragma unroll
+      for (Code& code : compared) code = codec.order.canonical(code);
+    }
+#pragma unroll
+    for (int i = 0; i < rows::batch; ++i) buckets[i] = header.cell(compared[i]);
     if (header.searched == 0) return;
-    tile.each_row([&](int row) { buckets[row] = tables.guide[buckets[row]]; });
+#pragma unroll
+    for (uint32_t& bucket : buckets) bucket = tables.guide[bucket];
 #pragma unroll 1
     for (uint32_t step = 1U << header.steps >> 1; step > 0; step /= 2) {
       const Code* last_of_step = tables.splitters + (step - 1);
-      tile.each_row([&](int row) {
-        if (last_of_step[buckets[row]] < code_of(row)) buckets[row] += step;
-      });
+#pragma unroll
+      for (int i = 0; i < rows::batch; ++i) {
+        if (last_of_step[buckets[i]] < compared[i]) buckets[i] += step;
+      }
     }
   }
 
@@ -114,51 +124,57 @@ struct partitioner {
                                       uint32_t count) {
     for (uint32_t bucket = block.thread(); bucket <= buckets; bucket += block.size) {
       const uint32_t start = bucket < buckets ? counters.counter(bucket) & lower_half : count;
-      table.tile_starts[blockIdx.x * table.row + bucket] = static_cast<uint16_t>(start);
+      table.start_in(blockIdx.x, bucket) = static_cast<uint16_t>(start);
       atomicAdd(&table.parent_starts[parent * table.row + bucket], start);
     }
   }
 
-  // Each item sends a tag of its bucket and its number to its place. The partition is stable exactly if the
-  // tags then rise; they are sorted if not. Keys and values follow the tags.
-  static LANEWISE_DEVICE void write_in_order(block_type block, const partition_arguments<Code>& arguments,
-                                             const rows& tile, const Code (&codes)[Shape.items],
-                                             uint32_t (&tags)[Shape.items], item_columns out) {
-    const code_stage<uint32_t> tag_stage(layout::stage_memory(), 0);
-    tile.each_item([&](int row) { tag_stage.store(tags[row] & lower_half, (tags[row] & ~lower_half) | tile.index(row)); });
-    place_sentinels<uint32_t>(block, tag_stage, tile.count());
+  // The number of the item that belongs at each of this thread's indices. Each item sends a tag of its
+  // bucket and its number to its place; the partition is stable exactly if the tags then rise, and they are
+  // sorted if not. Ends with a barrier.
+  LANEWISE_DEVICE group::half_words<Shape.items> stable_origins(block_type block, const rows& tile,
+                                                                const group::half_words<Shape.items>& tickets) {
+    const code_stage<uint32_t> tags(layout::stage_memory(), 0);
+    counters.claim(block, tile, group::claim_order::by_row, [&](int row) { return tickets[row]; },
+                   [&](int row, uint32_t place) { tags.store(place & lower_half, (place & ~lower_half) | tile.index(row)); });
+    place_sentinels<uint32_t>(block, tags, tile.count());
     block.sync();
 #pragma unroll 1
     for (;;) {
+      group::half_words<Shape.items> origins;
       bool falls = false;
       tile.each_row([&](int row) {
-        tags[row] = tag_stage.load(tile.index(row));
-        falls |= tile.holds(row) & (tags[row] < tag_stage.load(tile.index(row) - 1));
+        const uint32_t tag = tags.load(tile.index(row));
+        falls |= tile.holds(row) & (tag < tags.load(tile.index(row) - 1));
+        origins.set(row, tile.holds(row) ? tag & lower_half : 0);
       });
-      if (!block.any(falls)) break;
-      group::settle<5>(block, tag_stage, tile.count(), group::until_sorted);
+      if (!block.any(falls)) return origins;
+      group::settle<5>(block, tags, tile.count(), group::until_sorted);
     }
+  }
 
+  static LANEWISE_DEVICE void write_in_order(block_type block, const partition_arguments<Code>& arguments,
+                                             const rows& tile, const Code (&codes)[Shape.items],
+                                             const group::half_words<Shape.items>& origins, item_columns out) {
     const code_stage<Code> stage(layout::stage_memory(), 0);
-    tile.each_item([&](int row) { stage.store(tile.index(row), codes[row]); });
+    tile.each_row([&](int row) { stage.store(tile.index(row), codes[row]); });
     finish_copies();
     block.sync();
 
-    tile.each_row([&](int row) { tags[row] = tile.holds(row) ? tags[row] & lower_half : 0; });
     const item_columns mine = out.from(static_cast<uint32_t>(tile.index(0)));
-    const auto write_column = [&](column to, auto zero, auto read) {
+    const auto write_rows = [&](column to, auto zero, auto read) {
       tile.each_row([&](int row) {
-        const auto word = static_cast<decltype(zero)>(read(tags[row]));
+        const auto word = static_cast<decltype(zero)>(read(origins[row]));
         if (tile.holds(row)) *to.at<decltype(zero)>(static_cast<uint32_t>(row * rows::width)) = word;
       });
     };
     arguments.codec.with_stored_type([&](auto zero) {
-      write_column(mine.keys, zero, [&](uint32_t origin) { return stage.load(origin); });
+      write_rows(mine.keys, zero, [&](uint32_t origin) { return stage.load(origin); });
     });
     const value_stage values = staged_values(arguments);
     values.format.each_word(mine.values, [&](auto zero, column to, uint32_t offset) {
       const uint32_t bytes = fresh(values.format.bytes);
-      write_column(to, zero, [&](uint32_t origin) {
+      write_rows(to, zero, [&](uint32_t origin) {
         return *reinterpret_cast<const decltype(zero)*>(values.data + (origin * bytes + offset));
       });
     });
@@ -182,18 +198,18 @@ __global__ void __launch_bounds__(Partitioner::shape.threads, Partitioner::shape
     wait_for_previous_kernel();
     part = load_now(arguments.pieces + blockIdx.x);
     if (part.count == 0) return;
-    partitioner.locator.build(block, part, arguments.above, shifts);
+    partitioner.locator.build(block, part, arguments.above, arguments.source.columns, shifts);
   }
 
   const typename Partitioner::rows tile(block, static_cast<int>(part.count));
-  uint32_t positions[Partitioner::shape.items] = {};
-  if (first_level) {
-    tile.each_row([&](int row) { positions[row] = part.target + tile.index_or_last(row); });
-  } else {
-    partitioner.locator.locate(tile, shifts, positions);
-  }
-  Code codes[Partitioner::shape.items] = {};
-  load_items<Stable>(tile, arguments.codec, arguments.source, positions, codes, Partitioner::staged_values(arguments));
+  Code codes[Partitioner::shape.items];
+  load_items<Stable>(tile, arguments.codec, arguments.source, codes, Partitioner::staged_values(arguments), [&](int first, auto& positions) {
+    if (first_level) {
+      by_index(tile, [&](int index) { return part.target + index; })(first, positions);
+    } else {
+      partitioner.locator.locate(tile, shifts, first, positions);
+    }
+  });
 
   // The input is older than the sampling kernel, so it has been loading while that ran.
   if (first_level) wait_for_previous_kernel();

@@ -5,10 +5,12 @@
 
 namespace lanewise::detail::gpu {
 
+/// Capacities and tiles are multiples of this many items: one batch of a warp's rows.
+inline constexpr std::uint32_t capacity_step = 256;
+
 /// What the kernels can hold on this device, in items.
 struct block_capacities {
   std::uint32_t tile = 0;
-  std::uint32_t tile_step = 0;  // a tile's length is a multiple of this
   std::uint32_t piece = 0;
   std::uint32_t multiprocessors = 0;
 };
@@ -20,6 +22,7 @@ struct level_plan {
   std::uint32_t samples_per_bucket = 0;
   std::uint32_t tile_items = 0;
   std::uint32_t tiles = 0;  // at most
+  bool by_bucket = false;   // whether the table keeps each bucket's entries together, or each tile's
 };
 
 struct slab_plan {

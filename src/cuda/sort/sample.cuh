@@ -106,7 +106,7 @@ struct sampler {
   /// Whether no bucket of the map gets many more samples than chance explains.
   LANEWISE_DEVICE bool is_even(block_type block, const rows& tile, const Code (&codes)[Shape.items],
                                const map_header<Code>& map, uint32_t buckets) {
-    tile.each_row([&](int row) { sorter.counters.count(block, map.line(codes[row]), tile.holds(row)); });
+    tile.each_row([&](int row) { sorter.counters.count(block, sorter.counters.ticket(map.line(codes[row]), tile.holds(row))); });
     block.sync();
     const uint32_t samples = sorter.counters.counter(block.thread());
     sorter.counters.counter(block.thread()) = 0;
@@ -132,7 +132,7 @@ struct sampler {
     }
     sorter.counters.clear(block);
     const group::prefix_sum rank = group::block_prefix_sum(block, distinct ? 1 : 0, scan);
-    sorter.counters.count(block, header.cell(splitter), distinct);
+    sorter.counters.count(block, sorter.counters.ticket(header.cell(splitter), distinct));
     if (distinct) map.tables.splitters[rank.before] = splitter;
     if (cut >= rank.total) map.tables.splitters[cut] = ~Code{0};
     block.sync();
@@ -202,13 +202,9 @@ __global__ void __launch_bounds__(Sampler::shape.threads, Sampler::shape.blocks)
   map_header<Code> header{};  // sends every key to bucket 0
   if (sample.count > 0) {
     const typename Sampler::rows tile(block, static_cast<int>(sample.count));
-    uint32_t positions[Sampler::shape.items] = {};
-    tile.each_row([&](int row) {
-      const int stratum = tile.index_or_last(row);
-      positions[row] = first_level ? sample.position(stratum) : sampled[stratum];
-    });
-    Code codes[Sampler::shape.items] = {};
-    load_items<false>(tile, arguments.codec, arguments.source, positions, codes, {});
+    Code codes[Sampler::shape.items];
+    load_items<false>(tile, arguments.codec, arguments.source, codes, {},
+                      by_index(tile, [&](int stratum) { return first_level ? sample.position(stratum) : sampled[stratum]; }));
     if (arguments.canonical) tile.each_row([&](int row) { codes[row] = arguments.codec.order.canonical(codes[row]); });
 
     const group::extremes<Code> range = sampler.sorter.measure(block, tile, codes);

@@ -7,9 +7,9 @@
 
 namespace lanewise::detail::gpu {
 
-/// Entries before the first item and after the last: room for sentinels, and for reads of unused rows.
+/// Entries before the first item and after the last: room for sentinels.
 inline constexpr int stage_front = 32;
-inline constexpr int stage_back = 160;
+inline constexpr int stage_back = 32;
 
 /// Bare codes.
 template <class Code>

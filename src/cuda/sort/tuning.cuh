@@ -13,22 +13,22 @@ struct sort_tuning {
 };
 
 constexpr sort_tuning tuning_for(std::size_t code_bytes, bool stable) {
-  if (code_bytes == 4 && !stable) return {{512, 24, 2}, {512, 15, 2, 12, 15}};
-  if (code_bytes == 4) return {{512, 20, 2}, {512, 15, 2, 12, 15}};
-  if (!stable) return {{512, 16, 2}, {512, 15, 2, 12, 15}};
-  return {{512, 12, 2}, {512, 12, 2, 12, 13}};
+  if (code_bytes == 4 && !stable) return {{256,40,3}, {256,32,4,12,17}};
+  if (code_bytes == 4) return {{256,32,3}, {256,20,3,11,11}};
+  if (!stable) return {{256,24,3}, {256,28,3,12,15}};
+  return {{256,20,3}, {256,16,3,11,9}};
 }
 
 // One block on its own is bound by latency, so these have many threads and little code.
 inline constexpr block_shape tiny_shape{256, 4, 1, 10, 7};
-inline constexpr block_shape short_shape{1024, 8, 1, 12, 9};
+inline constexpr block_shape short_shape{512, 16, 1, 12, 17};
 inline constexpr block_shape sample_shape{1024, 8, 1, 12, 9};
 
-/// A piece holds about this many buckets, so a bucket may be as many times its mean length...
-inline constexpr uint32_t buckets_per_piece = 4;
-/// ...which one in ten million exceeds with this many samples for each.
-inline constexpr uint32_t samples_per_bucket = 8;
+/// Three buckets of the mean length fit in a piece, with a little to spare...
+constexpr uint32_t longest_mean_bucket(uint32_t piece_items) { return piece_items * 8 / 25; }
+/// ...so only one in several million is longer than a piece, with this many samples for each.
+inline constexpr uint32_t samples_per_bucket = 12;
 /// The first of two levels is sampled more closely, because its buckets set the length of the second's rows.
-inline constexpr uint32_t samples_per_parent = 16;
+inline constexpr uint32_t samples_per_parent = 32;
 
 }  // namespace lanewise::detail::gpu
