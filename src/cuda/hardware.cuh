@@ -6,7 +6,6 @@
 
 #include "lanewise/group/cuda.hpp"
 
-#define PREFETCH 1
 #if defined(__CUDA_ARCH__)
 #define LANEWISE_ARCHITECTURE __CUDA_ARCH__
 #else
@@ -93,17 +92,13 @@ LANEWISE_DEVICE void finish_copies() {
 
 /// Asks for a range of global memory to be brought into the L2 cache.
 LANEWISE_DEVICE void prefetch([[maybe_unused]] const std::byte* first, [[maybe_unused]] const std::byte* end) {
-#if LANEWISE_ARCHITECTURE >= 900
-#if PREFETCH == 1
-  const auto start = reinterpret_cast<std::uintptr_t>(first) / 16 * 16;
-  const auto bytes = static_cast<uint32_t>(reinterpret_cast<std::uintptr_t>(end) - start + 15) / 16 * 16;
-  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(start), "r"(bytes));
-#elif PREFETCH == 2
+#if LANEWISE_ARCHITECTURE > 0
+  constexpr uint32_t line = 128;
+  constexpr uint32_t longest = 8 * line;  // loads from a longer range use whole lines, and keep up unaided
   const auto start = reinterpret_cast<std::uintptr_t>(first);
-  const auto last = start + min(static_cast<uint32_t>(end - first), 2048U);
+  const auto last = start + min(static_cast<uint32_t>(end - first), longest);
 #pragma unroll 1
-  for (auto at = start; at < last; at = (at | 127) + 1) asm volatile("prefetch.global.L2 [%0];" ::"l"(at));
-#endif
+  for (auto at = start; at < last; at = (at | (line - 1)) + 1) asm volatile("prefetch.global.L2 [%0];" ::"l"(at));
 #endif
 }
 

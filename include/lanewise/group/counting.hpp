@@ -45,16 +45,16 @@ class bin_counters {
   LANEWISE_DEVICE std::uint32_t scan(Block block, std::uint32_t label = 0) {
     const bool scans = scanners == Block::size || block.thread() < scanners;
     // Neighbouring lanes take their quads in different orders, which keeps them on different banks.
-    const int twist = block.thread() * quads / 8 % quads;
-    quad mine[quads] = {};
+    const std::uint32_t first = fresh(block.thread()) * quads;
+    const std::uint32_t twist = first / 8 % quads;
     std::uint32_t before[quads] = {};
     std::uint32_t sums[quads] = {};
     std::uint32_t greatest = 0;
 #pragma unroll
     for (int i = 0; i < quads; ++i) {
-      if (scans) mine[i] = quads_[block.thread() * quads + (i ^ twist)];
+      const quad mine = scans ? quads_[first + (i ^ twist)] : quad{};
 #pragma unroll
-      for (const std::uint32_t count : mine[i].counts) {
+      for (const std::uint32_t count : mine.counts) {
         sums[i] += count;
         greatest = count > greatest ? count : greatest;
       }
@@ -70,15 +70,17 @@ class bin_counters {
     const std::uint32_t earlier = block_prefix_sum(block, sums[0], scan_).before;
 #pragma unroll
     for (int i = 0; i < quads; ++i) {
-      const int number = block.thread() * quads + (i ^ twist);
+      if (!scans) break;
+      const std::uint32_t number = first + (i ^ twist);
+      quad mine = quads_[number];  // read again, because the caller's items fill the registers
       std::uint32_t place = earlier + before[i] + 4 * number * label;
 #pragma unroll
-      for (std::uint32_t& entry : mine[i].counts) {
+      for (std::uint32_t& entry : mine.counts) {
         const std::uint32_t count = entry;
         entry = place;
         place += count + label;
       }
-      if (scans) quads_[number] = mine[i];
+      quads_[number] = mine;
     }
     return greatest;
   }
@@ -86,14 +88,21 @@ class bin_counters {
   /// A bin's count; after the scan, its next free place.
   LANEWISE_DEVICE std::uint32_t& counter(std::uint32_t bin) { return counter_for(ticket(bin, true)); }
 
-  /// Calls `put(row, place)` for each item, whose ticket is `ticket_of(row)`. Contains barriers unless the
-  /// order is `any`.
+  /// Replaces each item's ticket by its place. Contains barriers unless the order is `any`.
+  template <int Items>
+  LANEWISE_DEVICE void claim(Block block, const tile_rows<Block, Items>& tile, claim_order order, std::uint32_t (&tickets)[Items]) {
+    claim_in_turn(block, order, tickets[tile.last_batch], [&](auto take_place) {
+      tile.each_row([&](int row) { tickets[row] = take_place(tickets[row]); });
+    });
+  }
+
+  /// The same with no register for each row: calls `put(row, place)` for the item with `ticket_of(row)`.
+  /// Warps that take turns then wait longer for each other.
   template <int Items, class TicketOf, class Put>
   LANEWISE_DEVICE void claim(Block block, const tile_rows<Block, Items>& tile, claim_order order, TicketOf ticket_of,
                              Put put) {
-    const typename Block::warp warp;
-    const auto claim_by = [&](auto take_place) {
-      constexpr int batch = tile_rows<Block, Items>::batch;
+    constexpr int batch = tile_rows<Block, Items>::batch;
+    claim_in_turn(block, order, ticket_of(tile.last_batch), [&](auto take_place) {
       tile.each_batch([&](int first) {
         std::uint32_t places[batch];
 #pragma unroll
@@ -103,17 +112,6 @@ class bin_counters {
           if (tile.holds(first + i)) put(first + i, places[i]);
         }
       });
-    };
-
-    // Atomics on one address queue up, so a warp whose lanes mostly agree claims once for each bin.
-    const std::uint32_t probe = ticket_of(0);
-    const bool by_peers = order == claim_order::stable || warp.count(warp.ballot(probe == warp.shuffle(probe, 0))) >= many_lanes;
-    block.warp_by_warp(order != claim_order::any, [&] {
-      if (by_peers) {
-        claim_by([&](std::uint32_t ticket) { return take_with_peers(block, ticket); });
-      } else {
-        claim_by([&](std::uint32_t ticket) { return block.fetch_add(counter_for(ticket), 1); });
-      }
     });
   }
 
@@ -126,6 +124,20 @@ class bin_counters {
 
   LANEWISE_DEVICE std::uint32_t& counter_for(std::uint32_t ticket) {
     return *reinterpret_cast<std::uint32_t*>(reinterpret_cast<unsigned char*>(quads_) + ticket);
+  }
+
+  // Atomics on one address queue up, so a warp whose lanes mostly agree in one row claims once for each bin.
+  template <class ClaimRows>
+  LANEWISE_DEVICE void claim_in_turn(Block block, claim_order order, std::uint32_t probe, ClaimRows claim_rows) {
+    const typename Block::warp warp;
+    const bool by_peers = order == claim_order::stable || warp.count(warp.ballot(probe == warp.shuffle(probe, 0))) >= many_lanes;
+    block.warp_by_warp(order != claim_order::any, [&] {
+      if (by_peers) {
+        claim_rows([&](std::uint32_t ticket) { return take_with_peers(block, ticket); });
+      } else {
+        claim_rows([&](std::uint32_t ticket) { return block.fetch_add(counter_for(ticket), 1); });
+      }
+    });
   }
 
   LANEWISE_DEVICE std::uint32_t take_with_peers(Block block, std::uint32_t shared_ticket) {

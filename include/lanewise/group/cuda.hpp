@@ -50,9 +50,14 @@ LANEWISE_DEVICE void compare_exchange(T& low, T& high) {
   const T first = low;
   const T second = high;
 #if defined(__CUDA_ARCH__)
-  if constexpr (std::same_as<T, std::uint64_t>) {  // nvcc would compare once for each result
-    asm("{ .reg .pred swap; setp.lt.u64 swap, %3, %2; selp.b64 %0, %3, %2, swap; selp.b64 %1, %2, %3, swap; }"
-        : "=&l"(low), "=&l"(high)
+  if constexpr (std::same_as<T, std::uint64_t>) {
+    // In halves, or the compiler sees a minimum and a maximum and compares once for each.
+    asm("{ .reg .pred swap; .reg .b32 a<2>, b<2>, l<2>;"
+        "  mov.b64 {a0, a1}, %2; mov.b64 {b0, b1}, %3; setp.lt.u64 swap, %3, %2;"
+        "  selp.b32 l0, b0, a0, swap; selp.b32 l1, b1, a1, swap;"
+        "  @swap mov.b32 b0, a0; @swap mov.b32 b1, a1;"
+        "  mov.b64 %0, {l0, l1}; mov.b64 %1, {b0, b1}; }"
+        : "=l"(low), "=l"(high)
         : "l"(first), "l"(second));
     return;
   }

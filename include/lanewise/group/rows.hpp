@@ -8,7 +8,8 @@
 namespace lanewise::group {
 
 /// Each warp holds a contiguous part of the tile as rows of one item a lane. Rows are taken a batch at a
-/// time, which leaves straight code whose loads overlap; a short tile has fewer batches in each warp.
+/// time, which leaves straight code whose loads overlap; a short tile has fewer batches in each warp. A
+/// warp's last batch always takes the last rows, so only those can lack an item and need a guard.
 template <class Block, int Items>
 class tile_rows {
   static_assert(Items % 4 == 0, "a thread holds a multiple of 4 items");
@@ -20,29 +21,32 @@ class tile_rows {
   using batch_words = std::uint32_t[batch];
   /// `index` stays below the count rounded up to this.
   static constexpr int granule = batch * width;
+  static constexpr int last_batch = Items - batch;
 
   LANEWISE_DEVICE tile_rows(Block block, int count) : count_(count) {
     const int span = static_cast<int>(static_cast<unsigned>(count + granule * Block::warps - 1) / (granule * Block::warps)) * granule;
     const int start = block.uniform_warp_index() * span;
-    ours_ = count - start < span ? count - start : span;
+    whole_ = ((count - start < span ? count - start : span) - 1) & -granule;
     first_ = start + Block::warp::lane();
-    mine_ = ours_ - Block::warp::lane();
   }
 
   [[nodiscard]] LANEWISE_DEVICE int count() const { return count_; }
-  [[nodiscard]] LANEWISE_DEVICE int index(int row) const { return first_ + row * width; }
-  [[nodiscard]] LANEWISE_DEVICE bool holds(int row) const { return row * width < mine_; }
+  [[nodiscard]] LANEWISE_DEVICE int index(int row) const {
+    return row < last_batch ? first_ + row * width : first_ + whole_ + (row - last_batch) * width;
+  }
+  [[nodiscard]] LANEWISE_DEVICE bool holds(int row) const { return row < last_batch || index(row) < count_; }
   /// Always an item of the tile, so that loads need no guard.
-  [[nodiscard]] LANEWISE_DEVICE int index_or_last(int row) const { return index(row) < count_ ? index(row) : count_ - 1; }
+  [[nodiscard]] LANEWISE_DEVICE int index_or_last(int row) const { return holds(row) ? index(row) : count_ - 1; }
 
-  /// Visits the first row of each batch in which this warp holds an item.
+  /// Visits the first row of each batch in which this warp holds an item, in the order of their indices.
   template <class Visit>
   LANEWISE_DEVICE void each_batch(Visit visit) const {
 #pragma unroll
-    for (int first = 0; first < Items; first += batch) {
-      if (first * width >= ours_) return;
+    for (int first = 0; first < last_batch; first += batch) {
+      if (first * width >= whole_) break;
       visit(first);
     }
+    if (whole_ >= 0) visit(last_batch);
   }
 
   /// Visits every row of those batches.
@@ -64,9 +68,8 @@ class tile_rows {
 
  private:
   int count_;
-  int ours_;   // this warp's items
+  int whole_;  // this warp's items before its last batch; negative if it has none at all
   int first_;  // this thread's first item
-  int mine_;   // this warp's items from there on
 };
 
 /// A 16-bit number for each row, two to a register. They are set in the order of the rows.

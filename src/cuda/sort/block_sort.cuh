@@ -55,15 +55,19 @@ class block_sorter {
 
     int digits = all_digits == 1 ? 1 : interpolated;
     int digits_left = 1;
-    group::half_words<Shape.items> origins;
-    if constexpr (Stable) tile.each_row([&](int row) { origins.set(row, tile.index(row)); });
+    bool staged = false;  // whether the items have been through the stage, and so out of their first order
     bool careful = false;
 #pragma unroll 1
     for (;;) {
       const int first_bit = greater(range_bits - digits_left * Shape.digit_bits, 0);
       const auto bin_of = digits == interpolated ? linear_bins<Code>::over(range.low, range.high, bins)
                                                  : linear_bins<Code>::digit(range.low, first_bit, Shape.digit_bits);
-      tile.each_row([&](int row) { counters.count(block, counters.ticket(bin_of(codes[row]), tile.holds(row))); });
+      uint32_t tickets[Shape.items];
+      group::discard(tickets);
+      tile.each_row([&](int row) {
+        tickets[row] = counters.ticket(bin_of(codes[row]), tile.holds(row));
+        counters.count(block, tickets[row]);
+      });
       block.sync();
       const bool crowded = block.any(counters.scan(block) > crowded_bin);
 
@@ -71,15 +75,14 @@ class block_sorter {
         digits = digits_left = 2;
       } else {
         const bool keep_order = digits_left < digits || (Stable && crowded);
-        // Bins are cheaper to compute again than to keep in registers.
-        auto again = bin_of;
-        again.shift = block_type::warp::shuffle(bin_of.shift, 0);
-        counters.claim(block, tile,
-                       careful      ? group::claim_order::stable
-                       : keep_order ? group::claim_order::by_row
-                                    : group::claim_order::any,
-                       [&](int row) { return counters.ticket(again(codes[row]), tile.holds(row)); },
-                       [&](int row, uint32_t place) { stage.store(place, codes[row], origins[row]); });
+        const auto order = careful ? group::claim_order::stable : keep_order ? group::claim_order::by_row : group::claim_order::any;
+        if constexpr (Stable) {
+          counters.claim(block, tile, order, tickets);
+          scatter_with_origins(block, tile, codes, tickets, stage, staged);
+        } else {
+          scatter_codes(block, tile, codes, bin_of, order, stage);
+        }
+        staged = true;
         block.sync();
         if (--digits_left == 0) {
           if (group::settle<Shape.window>(block, stage, tile.count(), careful ? group::until_sorted : settle_rounds)) return;
@@ -88,11 +91,7 @@ class block_sorter {
           digits = digits_left = all_digits;
         }
         group::discard(codes);
-        origins = {};
-        tile.each_row([&](int row) {
-          codes[row] = stage.code(tile.index(row));
-          if constexpr (Stable) origins.set(row, stage.origin(tile.index(row)) & 0xffff);
-        });
+        tile.each_row([&](int row) { codes[row] = stage.code(tile.index(row)); });
       }
       counters.clear(block);
       block.sync();
@@ -104,6 +103,26 @@ class block_sorter {
   // Settling a bin of this many items costs about as much as another counting pass.
   static constexpr uint32_t crowded_bin = 48;
   static constexpr int settle_rounds = 2 * crowded_bin / (Shape.window / 2);
+
+  // Bins are cheaper to compute again than to keep in registers; the shuffle hides that they are the same.
+  LANEWISE_DEVICE void scatter_codes(block_type block, const rows& tile, const Code (&codes)[Shape.items],
+                                     linear_bins<Code> bin_of, group::claim_order order, const stage_type& stage) {
+    bin_of.shift = block_type::warp::shuffle(bin_of.shift, 0);
+    counters.claim(block, tile, order, [&](int row) { return counters.ticket(bin_of(codes[row]), tile.holds(row)); },
+                   [&](int row, uint32_t place) { stage.store(place, codes[row]); });
+  }
+
+  // An origin shares its place's register, and is read from the stage only now, for want of registers.
+  static LANEWISE_DEVICE void scatter_with_origins(block_type block, const rows& tile, const Code (&codes)[Shape.items],
+                                                   uint32_t (&places)[Shape.items], const stage_type& stage, bool staged) {
+    if (staged) {
+      tile.each_row([&](int row) { places[row] += stage.origin(tile.index(row)) << 16; });
+      block.sync();
+      tile.each_item([&](int row) { stage.store(places[row] & 0xffff, codes[row], places[row] >> 16); });
+    } else {
+      tile.each_item([&](int row) { stage.store(places[row], codes[row], tile.index(row)); });
+    }
+  }
 
   group::extremes_storage<block_type, Code> extremes_;
 };

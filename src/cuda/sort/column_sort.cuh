@@ -85,14 +85,14 @@ class sort_pipeline {
 
   void sort_slabs() {
     blocks_ = {capacity_of<tile_kernel>(values_.bytes), capacity_of<piece_kernel>(values_.bytes),
-               static_cast<uint32_t>(device_.multiprocessors)};
+               static_cast<uint32_t>(device_.multiprocessors), table_budget(job_.count * (codec_.key_bytes + job_.value_bytes))};
     const uint64_t padded = job_.count + most_buckets * tile_alignment;
     spare_.keys = {scratch_.take(padded * codec_.key_bytes), codec_.key_bytes};
     spare_.values = {scratch_.take(padded * job_.value_bytes), job_.value_bytes};
     if (!job_.keys_wanted) job_.out.keys = {scratch_.take(job_.count * codec_.key_bytes), codec_.key_bytes};
     progress_ = scratch_.take<sort_progress>(1);
 
-    const uint64_t slab = slab_items(job_.count, codec_.key_bytes + job_.value_bytes, blocks_);
+    const uint64_t slab = slab_items(job_.count, blocks_);
     ranges_ = scratch_.take<merge_range>(slab / blocks_.piece + 1);
     job_.keys_wanted |= slab < job_.count;
     for (uint64_t start = 0; start < job_.count; start += slab) {
@@ -112,24 +112,20 @@ class sort_pipeline {
     const item_source input{job_.in.from(start), false, job_.numbered};
     const item_source spare{travelling(spare_), true, false};
 
-    level<Code> last;
-    if (plan.second.parents == 0) {
-      last = partition(plan.first, count, input, spare.columns, nullptr);
-    } else {
-      const level<Code> first = partition(plan.first, count, input, travelling(out), nullptr);
-      last = partition(plan.second, count, {travelling(out), true, false}, spare.columns, &first);
-    }
-
-    auto* pieces = scratch_.take<piece>(plan.most_pieces);
-    launch<pack_buckets<Code>>("pack", {std::max(plan.second.parents, 1U), most_buckets, sizeof(packer), true},
-                               pack_arguments<Code>{last, blocks_.piece, plan.fill, pieces, ranges_, progress_});
-
     finish_arguments<Code> finish = finish_into(out, spare, blocks_.piece);
     finish.index_base = start;
-    finish.table = last.table;
-    finish.pieces = pieces;
-    finish.progress = progress_;
-    launch<finish_pieces<piece_kernel, Code>>("finish", shape_of<piece_kernel>(plan.likely_pieces, blocks_.piece), finish);
+    piece_list<Code>& list = finish.list = {.last = {}, .capacity = blocks_.piece, .ranges = ranges_, .progress = progress_};
+    if (plan.second.parents == 0) {
+      list.last = partition(plan.first, count, input, spare.columns, nullptr);
+      list.whole.count = count;
+      list.whole.buckets = plan.first.buckets;
+    } else {
+      const level<Code> first = partition(plan.first, count, input, travelling(out), nullptr);
+      list.last = partition(plan.second, count, {travelling(out), true, false}, spare.columns, &first);
+      list.packed = scratch_.take<piece>(plan.most_pieces);
+      launch<pack_buckets<Code>>("pack", {plan.second.parents, most_buckets, sizeof(packer), true}, list);
+    }
+    launch<finish_pieces<piece_kernel, Code>>("finish", shape_of<piece_kernel>(plan.finish_blocks, blocks_.piece), finish);
     merge(out, blocks_.piece, count);
   }
 

@@ -3,6 +3,7 @@
 
 #include "cuda/sort/block_sort.cuh"
 #include "cuda/sort/gather.cuh"
+#include "cuda/sort/pieces.cuh"
 
 namespace lanewise::detail::gpu {
 
@@ -19,10 +20,8 @@ struct finish_arguments {
   uint64_t index_base = 0;
   bool keys_wanted = true;
 
-  uint32_t count = 0;  // of a short input; otherwise the pieces follow
-  bucket_table table;
-  const piece* pieces = nullptr;
-  const sort_progress* progress = nullptr;
+  uint32_t count = 0;  // of a short input
+  piece_list<Code> list;
 };
 
 template <class Code, bool Stable, block_shape Shape>
@@ -36,10 +35,16 @@ struct finisher {
 
   sorter_type sorter;
   piece_locator<block_type, Shape.items> locator;
+  // Needed only after the sort, which has no register to spare for them.
+  item_columns out;
+  bool keys_wanted;
+  uint32_t next_piece;
+  uint32_t pieces;
 
+  /// `out` and `keys_wanted` must be set.
   template <class Locate>
   LANEWISE_DEVICE void sort(block_type block, const finish_arguments<Code>& arguments, const rows& tile,
-                            item_columns out, bool keys_wanted, Locate locate) {
+                            Locate locate) {
     const key_codec<Code>& codec = arguments.codec;
     const stage_type stage(layout::stage_memory(), arguments.capacity);
     const value_stage values{layout::value_memory(arguments.capacity), arguments.values};
@@ -110,7 +115,13 @@ __global__ void __launch_bounds__(Finisher::shape.threads, Finisher::shape.block
     sort_short_input(const __grid_constant__ finish_arguments<Code> arguments) {
   const typename Finisher::block_type block;
   const typename Finisher::rows tile(block, static_cast<int>(arguments.count));
-  Finisher::layout::storage().sort(block, arguments, tile, arguments.out, arguments.keys_wanted, by_index(tile, [](int index) { return index; }));
+  Finisher& finisher = Finisher::layout::storage();
+  if (block.thread() == 0) {
+    finisher.out = arguments.out;
+    finisher.keys_wanted = arguments.keys_wanted;
+  }
+  block.sync();
+  finisher.sort(block, arguments, tile, by_index(tile, [](int index) { return index; }));
 }
 
 template <class Finisher, class Code>
@@ -124,18 +135,22 @@ __global__ void __launch_bounds__(Finisher::shape.threads, Finisher::shape.block
 
   // The grid is sized for the likely number of pieces, so most blocks take one.
 #pragma unroll 1
-  for (uint32_t next = blockIdx.x;; next += gridDim.x) {
-    const piece part = load_now(arguments.pieces + next);
-    const uint32_t pieces = arguments.progress->pieces;
-    // No piece is empty, but asking makes its load go out beside the counter's, not after it.
-    if ((next >= pieces) | (part.count == 0) | (part.buckets == 0)) return;
+  for (uint32_t number = blockIdx.x;;) {
+    uint32_t pieces = 0;
+    const piece part = arguments.list.take(block, number, pieces);
+    if (part.count == 0) return;
+    if (block.thread() == 0) {
+      finisher.out = arguments.out.from(part.target);
+      finisher.keys_wanted = arguments.keys_wanted || part.unfinished != 0;
+      finisher.next_piece = number + gridDim.x;
+      finisher.pieces = pieces;
+    }
 
-    finisher.locator.build(block, part, arguments.table, arguments.source.columns, shifts);
+    finisher.locator.build(block, part, arguments.list.last.table, arguments.source.columns, shifts);
     const typename Finisher::rows tile(block, static_cast<int>(part.count));
-    finisher.sort(block, arguments, tile, arguments.out.from(part.target),
-                  arguments.keys_wanted || part.unfinished != 0,
- [&](int first, auto& positions) { finisher.locator.locate(tile, shifts, first, positions); });
-    if (next + gridDim.x >= pieces) return;
+    finisher.sort(block, arguments, tile, [&](int first, auto& positions) { finisher.locator.locate(tile, shifts, first, positions); });
+    number = finisher.next_piece;
+    if (number >= finisher.pieces) return;
     block.sync();
   }
 }

@@ -49,16 +49,16 @@ class piece_locator {
   LANEWISE_DEVICE void locate(const rows& tile, const uint32_t* shifts, int first, typename rows::batch_words& positions) const {
     const typename Block::warp warp;
     const uint32_t up_to_me = warp.lanes_below() * 2 + 1;
-    const uint32_t first_row = static_cast<uint32_t>(tile.index(0)) / rows::width;
+    const uint32_t first_row = static_cast<uint32_t>(tile.index(first)) / rows::width;
     const uint32_t first_item = shifts[0];
     uint4 four{};
 #pragma unroll
-    for (int row = first; row < first + rows::batch; ++row) {
+    for (int row = 0; row < rows::batch; ++row) {
       if (row % 4 == 0) four = reinterpret_cast<const uint4*>(heads_ + first_row)[row / 4];
       const uint32_t marks = row % 4 == 0 ? four.x : row % 4 == 1 ? four.y : row % 4 == 2 ? four.z : four.w;
       const uint32_t* head = shifts + first_row * rows::width + warp.highest((marks & up_to_me) | 1);
-      const uint32_t position = head[row * rows::width] + tile.index(row);
-      positions[row - first] = tile.holds(row) ? position : first_item;
+      const uint32_t position = head[row * rows::width] + tile.index(first + row);
+      positions[row] = tile.holds(first + row) ? position : first_item;
     }
   }
 

@@ -48,7 +48,9 @@ struct partitioner {
     if (header.searched != 0) fetch_tables(block, arguments.own.maps[parent].tables, buckets + (1U << header.steps));
     block.sync();
 
-    group::half_words<Shape.items> tickets;
+    uint32_t tickets[Shape.items];
+    group::discard(tickets);
+    group::half_words<Shape.items> packed_tickets;
     tile.each_batch([&](int first) {
       uint32_t chosen[rows::batch];
       classify(arguments.codec, header, codes + first, chosen);
@@ -56,7 +58,8 @@ struct partitioner {
       for (int i = 0; i < rows::batch; ++i) {
         const uint32_t ticket = counters.ticket(chosen[i], tile.holds(first + i));
         counters.count(block, ticket);
-        tickets.set(first + i, ticket);
+        tickets[first + i] = ticket;
+        packed_tickets.set(first + i, ticket);
       }
     });
     block.sync();
@@ -66,10 +69,12 @@ struct partitioner {
     block.sync();
 
     if constexpr (Stable) {
-      write_in_order(block, arguments, tile, codes, stable_origins(block, tile, tickets), out);
+      counters.claim(block, tile, group::claim_order::by_row, tickets);
+      find_origins(block, tile, tickets);
+      write_in_order(block, arguments, tile, codes, tickets, out);
     } else {
       const code_stage<Code> stage(layout::stage_memory(), 0);
-      counters.claim(block, tile, group::claim_order::any, [&](int row) { return tickets[row]; },
+      counters.claim(block, tile, group::claim_order::any, [&](int row) { return packed_tickets[row]; },
                      [&](int row, uint32_t place) { stage.store(place, codes[row]); });
       block.sync();
       arguments.codec.with_stored_type([&](auto zero) {
@@ -129,50 +134,54 @@ struct partitioner {
     }
   }
 
-  // The number of the item that belongs at each of this thread's indices. Each item sends a tag of its
-  // bucket and its number to its place; the partition is stable exactly if the tags then rise, and they are
-  // sorted if not. Ends with a barrier.
-  LANEWISE_DEVICE group::half_words<Shape.items> stable_origins(block_type block, const rows& tile,
-                                                                const group::half_words<Shape.items>& tickets) {
+  // Replaces the place of each row's item by the number of the item that belongs at that row. Each item sends
+  // a tag of its bucket and its number to its place; the partition is stable exactly if the tags then rise,
+  // and they are sorted if not. Ends with a barrier.
+  static LANEWISE_DEVICE void find_origins(block_type block, const rows& tile, uint32_t (&places)[Shape.items]) {
     const code_stage<uint32_t> tags(layout::stage_memory(), 0);
-    counters.claim(block, tile, group::claim_order::by_row, [&](int row) { return tickets[row]; },
-                   [&](int row, uint32_t place) { tags.store(place & lower_half, (place & ~lower_half) | tile.index(row)); });
+    tile.each_item([&](int row) { tags.store(places[row] & lower_half, (places[row] & ~lower_half) | tile.index(row)); });
     place_sentinels<uint32_t>(block, tags, tile.count());
     block.sync();
 #pragma unroll 1
     for (;;) {
-      group::half_words<Shape.items> origins;
+      group::discard(places);
       bool falls = false;
       tile.each_row([&](int row) {
         const uint32_t tag = tags.load(tile.index(row));
         falls |= tile.holds(row) & (tag < tags.load(tile.index(row) - 1));
-        origins.set(row, tile.holds(row) ? tag & lower_half : 0);
+        places[row] = tile.holds(row) ? tag & lower_half : 0;
       });
-      if (!block.any(falls)) return origins;
+      if (!block.any(falls)) return;
       group::settle<5>(block, tags, tile.count(), group::until_sorted);
     }
   }
 
   static LANEWISE_DEVICE void write_in_order(block_type block, const partition_arguments<Code>& arguments,
                                              const rows& tile, const Code (&codes)[Shape.items],
-                                             const group::half_words<Shape.items>& origins, item_columns out) {
+                                             const uint32_t (&origins)[Shape.items], item_columns out) {
     const code_stage<Code> stage(layout::stage_memory(), 0);
     tile.each_row([&](int row) { stage.store(tile.index(row), codes[row]); });
     finish_copies();
     block.sync();
 
-    const item_columns mine = out.from(static_cast<uint32_t>(tile.index(0)));
     const auto write_rows = [&](column to, auto zero, auto read) {
-      tile.each_row([&](int row) {
-        const auto word = static_cast<decltype(zero)>(read(origins[row]));
-        if (tile.holds(row)) *to.at<decltype(zero)>(static_cast<uint32_t>(row * rows::width)) = word;
+      using word = decltype(zero);
+      tile.each_batch([&](int first) {
+        word words[rows::batch];
+#pragma unroll
+        for (int i = 0; i < rows::batch; ++i) words[i] = static_cast<word>(read(origins[first + i]));
+        const column from_here{to.at(static_cast<uint32_t>(tile.index(first))), to.stride};
+#pragma unroll
+        for (int i = 0; i < rows::batch; ++i) {
+          if (tile.holds(first + i)) *from_here.at<word>(static_cast<uint32_t>(i * rows::width)) = words[i];
+        }
       });
     };
     arguments.codec.with_stored_type([&](auto zero) {
-      write_rows(mine.keys, zero, [&](uint32_t origin) { return stage.load(origin); });
+      write_rows(out.keys, zero, [&](uint32_t origin) { return stage.load(origin); });
     });
     const value_stage values = staged_values(arguments);
-    values.format.each_word(mine.values, [&](auto zero, column to, uint32_t offset) {
+    values.format.each_word(out.values, [&](auto zero, column to, uint32_t offset) {
       const uint32_t bytes = fresh(values.format.bytes);
       write_rows(to, zero, [&](uint32_t origin) {
         return *reinterpret_cast<const decltype(zero)*>(values.data + (origin * bytes + offset));

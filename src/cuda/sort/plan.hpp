@@ -13,7 +13,11 @@ struct block_capacities {
   std::uint32_t tile = 0;
   std::uint32_t piece = 0;
   std::uint32_t multiprocessors = 0;
+  std::uint64_t table_bytes = 0;  // what the contract's bound on scratch leaves for the levels' tables
 };
+
+/// The contract allows 5% and 32 MiB beyond a copy of the items; the rest goes to maps and pieces.
+constexpr std::uint64_t table_budget(std::uint64_t item_bytes) { return item_bytes / 1000 * 44 + (18 << 20); }
 
 struct level_plan {
   std::uint32_t parents = 0;  // none if the level is not needed
@@ -28,13 +32,12 @@ struct level_plan {
 struct slab_plan {
   level_plan first;
   level_plan second;
-  std::uint32_t fill = 0;  // buckets are joined into pieces of up to this many items
-  std::uint32_t likely_pieces = 0;
+  std::uint32_t finish_blocks = 0;
   std::uint32_t most_pieces = 0;
 };
 
 /// The length of the slabs that are sorted on their own and then merged: usually the whole count.
-std::uint64_t slab_items(std::uint64_t count, std::uint32_t item_bytes, const block_capacities& blocks);
+std::uint64_t slab_items(std::uint64_t count, const block_capacities& blocks);
 
 slab_plan plan_slab(std::uint32_t count, const block_capacities& blocks);
 

@@ -113,9 +113,9 @@ struct sampler {
     return !block.any(samples * buckets > tile.count() * 3 / 2 + 8 * buckets);
   }
 
-  /// Takes splitters at the quantiles of the sorted sample, and returns how many buckets they make. A code
+  /// Takes splitters at the quantiles of the sorted sample. A code
   /// that fills a whole quantile gets a splitter on either side, and so a bucket of its own.
-  LANEWISE_DEVICE uint32_t choose_splitters(block_type block, const code_stage<Code>& sorted, uint32_t samples,
+  LANEWISE_DEVICE void choose_splitters(block_type block, const code_stage<Code>& sorted, uint32_t samples,
                                             uint32_t buckets, bucket_map<Code>& map, map_header<Code>& header) {
     const auto splitter_at = [&](uint32_t cut) {
       const auto quantile = [&](uint32_t number) { return sorted.load(number * (samples - 1) / (buckets - 2)); };
@@ -144,7 +144,6 @@ struct sampler {
     for (uint32_t cell = block.thread(); cell < guide_cells; cell += block.size) {
       map.tables.guide[cell] = static_cast<uint16_t>(lesser(sorter.counters.counter(cell), most_buckets - (1U << header.steps)));
     }
-    return rank.total + 1;
   }
 };
 
@@ -158,10 +157,9 @@ LANEWISE_DEVICE parent_range open_parent(Block block, const sample_arguments<Cod
     return parent;
   }
   const uint32_t bucket = blockIdx.x;
-  const uint32_t buckets = arguments.above.parents[0].buckets;
   const uint32_t tile_items = arguments.own.table.tile_items;
-  const uint32_t end = arguments.above.table.parent_starts[lesser(bucket + 1, buckets)];
-  parent.start = arguments.above.table.parent_starts[lesser(bucket, buckets)];
+  const uint32_t end = arguments.above.table.parent_starts[bucket + 1];
+  parent.start = arguments.above.table.parent_starts[bucket];
   parent.count = end - parent.start;
   parent.first_tile = parent.start / tile_items + bucket;
   parent.source = parent.start / tile_alignment * tile_alignment + bucket * tile_alignment;
@@ -215,7 +213,7 @@ __global__ void __launch_bounds__(Sampler::shape.threads, Sampler::shape.blocks)
       sampler.sorter.sort(block, tile, codes, range, stage);
       header.searched = 1;
       header.line = linear_bins<Code>::over(range.low, range.high, guide_cells);
-      parent.buckets = sampler.choose_splitters(block, stage, sample.count, parent.buckets, map, header);
+      sampler.choose_splitters(block, stage, sample.count, parent.buckets, map, header);
     }
   }
   if (block.thread() == 0) {

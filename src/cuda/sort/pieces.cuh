@@ -1,0 +1,82 @@
+// Divides the last level's buckets into the pieces that blocks sort on chip.
+#pragma once
+
+#include "cuda/sort/level.cuh"
+#include "cuda/sort/merge.cuh"
+
+namespace lanewise::detail::gpu {
+
+template <class Code>
+struct piece_list {
+  level<Code> last;
+  uint32_t capacity = 0;  // of a piece
+  merge_range* ranges = nullptr;
+  sort_progress* progress = nullptr;
+
+  piece* packed = nullptr;  // after two levels, written by `pack_buckets`
+  parent_range whole{};     // after one, the only parent
+
+  /// The piece that starts `skip` items into some neighbouring buckets, which run from `start` to `end`.
+  [[nodiscard]] LANEWISE_DEVICE piece cut(const parent_range& parent, uint32_t parent_number, uint32_t bucket, uint32_t buckets,
+                                          uint32_t start, uint32_t end, uint32_t skip) const {
+    const uint32_t tile_items = last.table.tile_items;
+    const uint32_t count = lesser(end - start - skip, capacity);
+    // In a parent of one bucket every tile is one run, so a piece knows its tiles without a search.
+    const uint32_t tiles_before = parent.buckets == 1 ? skip / tile_items : 0;
+    const uint32_t last_item = (parent.buckets == 1 ? skip + count : parent.count) - 1;
+    return {
+        .count = count,
+        .skip = skip - tiles_before * tile_items,
+        .first_tile = parent.first_tile + tiles_before,
+        .last_tile = parent.first_tile + last_item / tile_items,
+        .source = parent.source + tiles_before * tile_items,
+        .target = parent.start + start + skip,
+        .first_bucket = static_cast<uint16_t>(bucket),
+        .buckets = static_cast<uint16_t>(buckets),
+        .parent = 0,
+        .unfinished = end - start > capacity && parent.constant == 0 && !last.maps[parent_number].is_constant(bucket),
+    };
+  }
+
+  /// One thread calls this for a bucket's first piece.
+  LANEWISE_DEVICE void queue_merge(const piece& first, uint32_t bucket_items) const {
+    if (first.unfinished != 0) append_merge_range(*progress, ranges, first.target, bucket_items, capacity);
+  }
+
+  /// A block's piece, which is empty if there is none of that number. Also says how many there may be.
+  template <class Block>
+  LANEWISE_DEVICE piece take(Block block, uint32_t number, uint32_t& total) const {
+    if (packed == nullptr) return take_unpacked(block, number);
+    piece part = load_now(packed + number);
+    total = progress->pieces;
+    // A listed piece has buckets, but asking makes its load go out beside the total's, not after it.
+    if ((number >= total) | (part.buckets == 0)) part.count = 0;
+    return part;
+  }
+
+ private:
+  // A short input cannot spare the time to pack. Each bucket has a block for its first piece. Any later
+  // piece starts in a stretch of `capacity` items that no other does, and each such stretch has a block too.
+  template <class Block>
+  LANEWISE_DEVICE piece take_unpacked(Block block, uint32_t number) const {
+    const uint32_t* starts = last.table.parent_starts;
+    const bool later = number >= whole.buckets;
+    const uint32_t stretch = (number - whole.buckets) * capacity;
+    uint32_t bucket = number;
+    if (later) {
+      bucket = 0;
+      for (uint32_t first = 1; first < whole.buckets; first += block.size) {
+        bucket += block.count(starts[lesser(first + block.thread(), whole.buckets)] <= stretch);
+      }
+    }
+    const uint32_t start = starts[bucket];
+    const uint32_t end = starts[bucket + 1];
+    const uint32_t skip = later ? round_up(stretch - start + 1, capacity) : 0;
+    if (skip >= end - start) return {};
+    const piece part = cut(whole, 0, bucket, 1, start, end, skip);
+    if (!later && block.thread() == 0) queue_merge(part, end - start);
+    return part;
+  }
+};
+
+}  // namespace lanewise::detail::gpu
