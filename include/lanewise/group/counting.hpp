@@ -8,15 +8,6 @@
 
 namespace lanewise::group {
 
-/// In what order the items of one bin receive their places.
-enum class claim_order : std::uint8_t {
-  any,
-  /// Warps and rows in order. CUDA does not promise an order among the lanes of one atomic instruction,
-  /// though GPUs serve them from the lowest up: a caller that needs stability checks the result.
-  by_row,
-  stable,
-};
-
 /// Lives in shared memory. The caller puts a barrier between any two steps.
 template <class Block, int Bins>
 class bin_counters {
@@ -88,21 +79,21 @@ class bin_counters {
   /// A bin's count; after the scan, its next free place.
   LANEWISE_DEVICE std::uint32_t& counter(std::uint32_t bin) { return counter_for(ticket(bin, true)); }
 
-  /// Replaces each item's ticket by its place. Contains barriers unless the order is `any`.
+  /// Replaces each item's ticket by its place. If `by_row`, warps and rows claim in order, and this contains
+  /// barriers. CUDA promises no order among the lanes of one atomic instruction, though GPUs serve them from
+  /// the lowest up: a caller that needs stability checks the result.
   template <int Items>
-  LANEWISE_DEVICE void claim(Block block, const tile_rows<Block, Items>& tile, claim_order order, std::uint32_t (&tickets)[Items]) {
-    claim_in_turn(block, order, tickets[tile.last_batch], [&](auto take_place) {
+  LANEWISE_DEVICE void claim(Block block, const tile_rows<Block, Items>& tile, bool by_row, std::uint32_t (&tickets)[Items]) {
+    claim_in_turn(block, by_row, tickets[tile.last_batch], [&](auto take_place) {
       tile.each_row([&](int row) { tickets[row] = take_place(tickets[row]); });
     });
   }
 
-  /// The same with no register for each row: calls `put(row, place)` for the item with `ticket_of(row)`.
-  /// Warps that take turns then wait longer for each other.
+  /// Claims in any order, with no register for each row: calls `put(row, place)` for each item.
   template <int Items, class TicketOf, class Put>
-  LANEWISE_DEVICE void claim(Block block, const tile_rows<Block, Items>& tile, claim_order order, TicketOf ticket_of,
-                             Put put) {
+  LANEWISE_DEVICE void claim(Block block, const tile_rows<Block, Items>& tile, TicketOf ticket_of, Put put) {
     constexpr int batch = tile_rows<Block, Items>::batch;
-    claim_in_turn(block, order, ticket_of(tile.last_batch), [&](auto take_place) {
+    claim_in_turn(block, false, ticket_of(tile.last_batch), [&](auto take_place) {
       tile.each_batch([&](int first) {
         std::uint32_t places[batch];
 #pragma unroll
@@ -128,10 +119,10 @@ class bin_counters {
 
   // Atomics on one address queue up, so a warp whose lanes mostly agree in one row claims once for each bin.
   template <class ClaimRows>
-  LANEWISE_DEVICE void claim_in_turn(Block block, claim_order order, std::uint32_t probe, ClaimRows claim_rows) {
+  LANEWISE_DEVICE void claim_in_turn(Block block, bool by_row, std::uint32_t probe, ClaimRows claim_rows) {
     const typename Block::warp warp;
-    const bool by_peers = order == claim_order::stable || warp.count(warp.ballot(probe == warp.shuffle(probe, 0))) >= many_lanes;
-    block.warp_by_warp(order != claim_order::any, [&] {
+    const bool by_peers = warp.count(warp.ballot(probe == warp.shuffle(probe, 0))) >= many_lanes;
+    block.warp_by_warp(by_row, [&] {
       if (by_peers) {
         claim_rows([&](std::uint32_t ticket) { return take_with_peers(block, ticket); });
       } else {

@@ -25,7 +25,7 @@ class sort_pipeline {
   }
 
   void run() {
-    if (!try_one_block<finisher<Code, Stable, tiny_shape>>() && !try_one_block<finisher<Code, Stable, short_shape>>()) {
+    if (!try_one_block<finisher<Code, Stable, tiny_shape>>() && !try_one_block<finisher<Code, Stable, small_shape>>() && !try_one_block<finisher<Code, Stable, short_shape>>()) {
       sort_slabs();
     }
   }

@@ -157,10 +157,8 @@ struct linear_bins {
     return {low, shift, (bins << 16) / (top + 1)};
   }
 
-  /// One digit of `code - low`, whose lowest bit is `first_bit`.
-  static LANEWISE_DEVICE linear_bins digit(Code low, int first_bit, int bits) {
-    return {low, static_cast<uint32_t>(width - bits - first_bit), 1U << bits};
-  }
+  /// The bin is `code - low`, which has at most this many bits.
+  static LANEWISE_DEVICE linear_bins one_each(Code low, int bits) { return {low, static_cast<uint32_t>(width - bits), 1U << bits}; }
 
   LANEWISE_DEVICE uint32_t operator()(Code code) const {
     if constexpr (width == 32) {

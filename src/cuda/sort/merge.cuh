@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cuda/sort/gather.cuh"
+#include "lanewise/group/windows.hpp"
 
 namespace lanewise::detail::gpu {
 
@@ -47,7 +48,7 @@ struct merger {
   using block_type = group::cuda_block<256>;
   static constexpr int thread_items = longest_merge_task / block_type::size;
 
-  Code codes[longest_merge_task];
+  Code codes[longest_merge_task + 1];  // a cursor looks one ahead
   uint16_t origins[longest_merge_task];
   uint64_t splits[2];
   uint32_t ticket;
@@ -96,7 +97,7 @@ struct merger {
       }
     });
     block.sync();
-    merge_in_shared(block, lefts, items);
+    find_origins(block, lefts, items);
     block.sync();
 
     const auto move = [&](auto zero, column source, column target) {
@@ -108,24 +109,15 @@ struct merger {
     });
   }
 
-  // Fills `origins`. Each thread finds where its stretch of the result begins, and merges from there.
-  LANEWISE_DEVICE void merge_in_shared(block_type block, int lefts, int items) {
+  LANEWISE_DEVICE void find_origins(block_type block, int lefts, int items) {
+    struct code_list {
+      const Code* codes;
+      [[nodiscard]] LANEWISE_DEVICE Code load(int i) const { return codes[i]; }
+    };
     constexpr int stretch = thread_items + 1;  // odd, to spread the lanes over the banks
     const int first = lesser(block.thread() * stretch, items);
-    int left = greater(first - (items - lefts), 0);
-    for (int high = lesser(first, lefts); left < high;) {
-      const int middle = (left + high) / 2;
-      if (codes[middle] <= codes[lefts + first - 1 - middle]) {
-        left = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    int right = lefts + first - left;
-    for (int i = first; i < lesser(first + stretch, items); ++i) {
-      const bool from_left = right == items || (left < lefts && codes[left] <= codes[right]);
-      origins[i] = static_cast<uint16_t>(from_left ? left++ : right++);
-    }
+    group::merge_cursor cursor(code_list{codes}, 0, lefts, items, first);
+    for (int i = first; i < lesser(first + stretch, items); ++i) origins[i] = static_cast<uint16_t>(cursor.next().index);
   }
 };
 

@@ -4,7 +4,7 @@
 #include "cuda/sort/gather.cuh"
 #include "cuda/sort/stage.cuh"
 #include "lanewise/group/counting.hpp"
-#include "lanewise/group/settle.hpp"
+#include "lanewise/group/windows.hpp"
 
 namespace lanewise::detail::gpu {
 
@@ -69,12 +69,12 @@ struct partitioner {
     block.sync();
 
     if constexpr (Stable) {
-      counters.claim(block, tile, group::claim_order::by_row, tickets);
+      counters.claim(block, tile, true, tickets);
       find_origins(block, tile, tickets);
       write_in_order(block, arguments, tile, codes, tickets, out);
     } else {
       const code_stage<Code> stage(layout::stage_memory(), 0);
-      counters.claim(block, tile, group::claim_order::any, [&](int row) { return packed_tickets[row]; },
+      counters.claim(block, tile, [&](int row) { return packed_tickets[row]; },
                      [&](int row, uint32_t place) { stage.store(place, codes[row]); });
       block.sync();
       arguments.codec.with_stored_type([&](auto zero) {
@@ -152,7 +152,8 @@ struct partitioner {
         places[row] = tile.holds(row) ? tag & lower_half : 0;
       });
       if (!block.any(falls)) return;
-      group::settle<5>(block, tags, tile.count(), group::until_sorted);
+      group::sort_windows<5>(block, tags, tile.count());
+      group::slide_windows<5>(block, tags, tile.count());
     }
   }
 

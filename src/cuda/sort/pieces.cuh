@@ -65,6 +65,7 @@ struct piece_list {
     uint32_t bucket = number;
     if (later) {
       bucket = 0;
+#pragma unroll 1
       for (uint32_t first = 1; first < whole.buckets; first += block.size) {
         bucket += block.count(starts[lesser(first + block.thread(), whole.buckets)] <= stretch);
       }

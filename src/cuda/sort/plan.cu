@@ -17,7 +17,7 @@ constexpr uint32_t shortest_bucket = 512;
 
 // Short inputs get short tiles, so that every multiprocessor has one.
 uint32_t tile_items_for(uint32_t count, const block_capacities& blocks) {
-  const uint32_t spread = std::min(2 * blocks.multiprocessors, 256U);
+  const uint32_t spread = blocks.multiprocessors;
   const uint32_t even = std::max(divide_up(count, spread), shortest_tile);
   return std::min(round_up(even, capacity_step), blocks.tile);
 }

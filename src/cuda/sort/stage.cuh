@@ -9,7 +9,7 @@ namespace lanewise::detail::gpu {
 
 /// Entries before the first item and after the last: room for sentinels.
 inline constexpr int stage_front = 32;
-inline constexpr int stage_back = 32;
+inline constexpr int stage_back = 40;
 
 /// Bare codes.
 template <class Code>
@@ -91,7 +91,7 @@ struct shared_layout {
   }
 };
 
-/// Puts the sentinels that `group::settle` needs round `count` items.
+/// Puts the sentinels that sorting by windows needs round `count` items.
 template <class Code, class Block, class Stage>
 LANEWISE_DEVICE void place_sentinels(Block block, const Stage& stage, int count) {
   if (block.thread() >= stage_front) return;

@@ -13,14 +13,15 @@ struct sort_tuning {
 };
 
 constexpr sort_tuning tuning_for(std::size_t code_bytes, bool stable) {
-  if (code_bytes == 4 && !stable) return {{256,40,3}, {256,32,3,12,17}};
-  if (code_bytes == 4) return {{256,24,3}, {256,20,3,11,11}};
-  if (!stable) return {{256,24,3}, {256,24,3,12,13}};
-  return {{256,16,3}, {256,16,3,12,9}};
+  if (code_bytes == 4 && !stable) return {{256,40,3}, {256,28,4,12,15}};
+  if (code_bytes == 4) return {{512,16,2}, {256,20,3,12,11}};
+  if (!stable) return {{512,16,2}, {256,24,3,12,13}};
+  return {{512,12,2}, {256,16,3,12,9}};
 }
 
 // One block on its own is bound by latency, so these have many threads and little code.
-inline constexpr block_shape tiny_shape{256, 4, 1, 10, 7};
+inline constexpr block_shape tiny_shape{256, 4, 1, 10, 5};
+inline constexpr block_shape small_shape{512, 8, 1, 12, 9};
 inline constexpr block_shape short_shape{512, 16, 1, 12, 17};
 inline constexpr block_shape sample_shape{1024, 8, 1, 12, 9};
 
