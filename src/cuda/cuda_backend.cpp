@@ -114,13 +114,15 @@ class cuda_backend final : public backend {
 };
 
 }  // namespace
-}  // namespace detail::gpu
 
-context cuda(const cuda_options& options) {
-  return detail::as_operation("cuda", [&] {
-    return context(
-        std::make_shared<detail::gpu::cuda_backend>(detail::gpu::open_device(options), options.stream));
+context handicapped_cuda(const cuda_options& options, const sort_handicap& handicap) {
+  return as_operation("cuda", [&] {
+    return context(std::make_shared<cuda_backend>(open_device(options, handicap), options.stream));
   });
 }
+
+}  // namespace detail::gpu
+
+context cuda(const cuda_options& options) { return detail::gpu::handicapped_cuda(options, {}); }
 
 }  // namespace lanewise

@@ -49,7 +49,7 @@ device_limits limits_of(int ordinal) {
 
 }  // namespace
 
-std::shared_ptr<device> open_device(const cuda_options& options) {
+std::shared_ptr<device> open_device(const cuda_options& options, const sort_handicap& handicap) {
   const std::size_t limit = options.shared_memory_limit;
   if (options.device < -1) refuse("device is ", options.device, "; it must be an ordinal, or -1");
   if (limit != 0 && limit < least_shared_bytes) {
@@ -58,6 +58,7 @@ std::shared_ptr<device> open_device(const cuda_options& options) {
 
   const int ordinal = choose_ordinal(options.device);
   device_limits limits = limits_of(ordinal);
+  limits.handicap = handicap;
   if (limits.compute_capability < oldest_compute_capability) {
     fail(error_code::unavailable, "device ", ordinal, " is sm_", limits.compute_capability,
          ", older than sm_", oldest_compute_capability);

@@ -20,6 +20,6 @@ struct device {
 };
 
 /// Throws `error_code::unavailable` if there is no driver, no such GPU, or one that is too old.
-std::shared_ptr<device> open_device(const cuda_options& options);
+std::shared_ptr<device> open_device(const cuda_options& options, const sort_handicap& handicap);
 
 }  // namespace lanewise::detail::gpu

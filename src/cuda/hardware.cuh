@@ -91,14 +91,16 @@ LANEWISE_DEVICE void finish_copies() {
 }
 
 /// Asks for a range of global memory to be brought into the L2 cache.
-LANEWISE_DEVICE void prefetch([[maybe_unused]] const std::byte* first, [[maybe_unused]] const std::byte* end) {
+LANEWISE_DEVICE void prefetch([[maybe_unused]] const std::byte* first,
+                              [[maybe_unused]] const std::byte* end) {
 #if LANEWISE_ARCHITECTURE > 0
   constexpr uint32_t line = 128;
   constexpr uint32_t longest = 8 * line;  // loads from a longer range use whole lines, and keep up unaided
   const auto start = reinterpret_cast<std::uintptr_t>(first);
   const auto last = start + min(static_cast<uint32_t>(end - first), longest);
 #pragma unroll 1
-  for (auto at = start; at < last; at = (at | (line - 1)) + 1) asm volatile("prefetch.global.L2 [%0];" ::"l"(at));
+  for (auto at = start; at < last; at = (at | (line - 1)) + 1)
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(at));
 #endif
 }
 

@@ -1,7 +1,8 @@
 # One suite, compiled once and linked into a program for each back end.
 function(lanewise_test_objects name)
   add_library(${name} OBJECT ${ARGN})
-  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/bench)
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/bench
+    ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${name} PUBLIC GTest::gmock GTest::gtest_main TBB::tbb)
 endfunction()
 

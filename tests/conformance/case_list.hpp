@@ -14,8 +14,9 @@
 namespace lanewise::test {
 
 // A size within each regime of the CUDA engine, whatever the types and the shared memory.
-inline constexpr std::size_t one_block = 1'531;
+inline constexpr std::size_t one_block = 931;
 inline constexpr std::size_t few_blocks = 40'009;
+inline constexpr std::size_t short_level = 140'009;
 inline constexpr std::size_t one_level = 1'000'003;
 inline constexpr std::size_t two_levels = 5'000'011;
 

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "case_list.hpp"
+#include "cuda/sort/handicap.hpp"
 #include "expect_error.hpp"
 
 namespace lanewise::test {
@@ -30,6 +31,27 @@ TEST_P(cuda_context, a_host_array_too_large_for_the_device_stays_intact) {
   EXPECT_TRUE(std::ranges::equal(keys.first(falling.size()), falling));
   sort(where(), falling);
   EXPECT_TRUE(std::ranges::is_sorted(falling));
+}
+
+// Three samples leave most keys of these shapes in buckets far longer than a block.
+TEST_P(cuda_context, buckets_that_the_sample_misjudged_are_merged) {
+  const context gpu = detail::gpu::handicapped_cuda({}, {.most_samples = 3});
+  const auto cases = [](std::size_t count) {
+    return case_list(common_types())
+        .counts({count})
+        .any_of(&sort_case::shape, {"special_values", "every_scale", "nested_clusters", "many_heavy_keys"})
+        .any_direction_and_output();
+  };
+  cases(short_level).check(gpu);
+  cases(two_levels).sample(GetParam(), {0, 0, 3}).check(gpu);
+}
+
+TEST_P(cuda_context, slabs_are_merged) {
+  case_list(common_types())
+      .counts({short_level * 2})
+      .any_of(&sort_case::shape, {"special_values", "distinct_256"})
+      .any_direction_and_output()
+      .check(detail::gpu::handicapped_cuda({}, {.longest_slab = 100'000}));
 }
 
 TEST_P(cuda_context, impossible_options_are_named) {

@@ -190,10 +190,15 @@ class reduced : public on_target {
 TEST_P(reduced, one_block) {
   check_each_kind(33);
   check_each_kind(one_block);
-  check_each_kind(7'001);
 }
 
-TEST_P(reduced, one_level) { check_each_kind(few_blocks * 2); }
+TEST_P(reduced, few_blocks) {
+  check_each_kind(7'001);
+  check_each_kind(few_blocks);
+  check_each_kind(few_blocks * 2);
+}
+
+TEST_P(reduced, one_level) { check_each_kind(short_level); }
 
 TEST_P(reduced, two_levels) {
   check({{{keys, u32}, two_levels, "hidden_cluster", ascending, true},

@@ -83,7 +83,8 @@ class bin_counters {
   /// barriers. CUDA promises no order among the lanes of one atomic instruction, though GPUs serve them from
   /// the lowest up: a caller that needs stability checks the result.
   template <int Items>
-  LANEWISE_DEVICE void claim(Block block, const tile_rows<Block, Items>& tile, bool by_row, std::uint32_t (&tickets)[Items]) {
+  LANEWISE_DEVICE void claim(Block block, const tile_rows<Block, Items>& tile, bool by_row,
+                             std::uint32_t (&tickets)[Items]) {
     claim_in_turn(block, by_row, tickets[tile.last_batch], [&](auto take_place) {
       tile.each_row([&](int row) { tickets[row] = take_place(tickets[row]); });
     });

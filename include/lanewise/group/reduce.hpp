@@ -66,7 +66,8 @@ struct extremes_storage {
 
 /// Contains one barrier. The storage is free again after the caller's next one.
 template <class Block, class T>
-LANEWISE_DEVICE extremes<T> block_extremes(Block block, extremes<T> mine, extremes_storage<Block, T>& storage) {
+LANEWISE_DEVICE extremes<T> block_extremes(Block block, extremes<T> mine,
+                                           extremes_storage<Block, T>& storage) {
   const typename Block::warp warp;
   const extremes<T> ours = warp_extremes(warp, mine);
   if (warp.lane() == 0) {

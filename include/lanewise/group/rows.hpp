@@ -24,7 +24,9 @@ class tile_rows {
   static constexpr int last_batch = Items - batch;
 
   LANEWISE_DEVICE tile_rows(Block block, int count) : count_(count) {
-    const int span = static_cast<int>(static_cast<unsigned>(count + granule * Block::warps - 1) / (granule * Block::warps)) * granule;
+    const int span = static_cast<int>(static_cast<unsigned>(count + granule * Block::warps - 1) /
+                                      (granule * Block::warps)) *
+                     granule;
     const int start = block.uniform_warp_index() * span;
     whole_ = ((count - start < span ? count - start : span) - 1) & -granule;
     first_ = start + Block::warp::lane();
@@ -36,7 +38,9 @@ class tile_rows {
   }
   [[nodiscard]] LANEWISE_DEVICE bool holds(int row) const { return row < last_batch || index(row) < count_; }
   /// Always an item of the tile, so that loads need no guard.
-  [[nodiscard]] LANEWISE_DEVICE int index_or_last(int row) const { return holds(row) ? index(row) : count_ - 1; }
+  [[nodiscard]] LANEWISE_DEVICE int index_or_last(int row) const {
+    return holds(row) ? index(row) : count_ - 1;
+  }
 
   /// Visits the first row of each batch in which this warp holds an item, in the order of their indices.
   template <class Visit>

@@ -119,8 +119,9 @@ LANEWISE_DEVICE void merge_windows(Block block, Sequence items, int count) {
     const int middle = begin + run * Window;
     const int end = middle + run * Window < count ? middle + run * Window : count;
     // Nothing crosses this stretch unless the later of it and the seam holds less than the earlier.
-    const bool moves = first < count && middle < count &&
-                       items.load(first > middle ? first : middle) < items.load(last < middle ? last : middle - 1);
+    const bool moves =
+        first < count && middle < count &&
+        items.load(first > middle ? first : middle) < items.load(last < middle ? last : middle - 1);
     decltype(items.load(0)) merged[stretch] = {};
     if (moves) {
       merge_cursor cursor(items, begin, middle, end, first);

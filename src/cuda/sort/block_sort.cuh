@@ -35,7 +35,8 @@ class block_sorter {
 
   /// Rows that hold no item must repeat one of the tile's codes. Clears the counters for `sort`. Contains
   /// one barrier.
-  LANEWISE_DEVICE group::extremes<Code> measure(block_type block, const rows& tile, const Code (&codes)[Shape.items]) {
+  LANEWISE_DEVICE group::extremes<Code> measure(block_type block, const rows& tile,
+                                                const Code (&codes)[Shape.items]) {
     counters.clear(block);
     group::extremes<Code> range;
     tile.each_row([&](int row) { range.include(codes[row]); });
@@ -43,8 +44,8 @@ class block_sorter {
   }
 
   /// Ends with a barrier.
-  LANEWISE_DEVICE void sort(block_type block, const rows& tile, const Code (&codes)[Shape.items], group::extremes<Code> range,
-                            const stage_type& stage) {
+  LANEWISE_DEVICE void sort(block_type block, const rows& tile, const Code (&codes)[Shape.items],
+                            group::extremes<Code> range, const stage_type& stage) {
     if (range.low == range.high) {
       store_in_order(tile, codes, stage);
       block.sync();
@@ -71,11 +72,13 @@ class block_sorter {
       counters.claim(block, tile, crowded, tickets);
       tile.each_item([&](int row) { stage.store(tickets[row], codes[row], tile.index(row)); });
     } else {
-      // Bins are cheaper to compute again than to keep in registers; the shuffle hides that they are the same.
+      // Bins are cheaper to compute again than to keep in registers; the shuffle hides that they are the
+      // same.
       auto again = bin_of;
       again.shift = block_type::warp::shuffle(bin_of.shift, 0);
-      counters.claim(block, tile, [&](int row) { return counters.ticket(again(codes[row]), tile.holds(row)); },
-                     [&](int row, uint32_t place) { stage.store(place, codes[row]); });
+      counters.claim(
+          block, tile, [&](int row) { return counters.ticket(again(codes[row]), tile.holds(row)); },
+          [&](int row, uint32_t place) { stage.store(place, codes[row]); });
     }
     block.sync();
     if (!Stable && bin_per_code) return;
@@ -96,7 +99,8 @@ class block_sorter {
   // Real keys seldom need more, and equal keys never come apart.
   static constexpr int most_spreads = 2;
 
-  static LANEWISE_DEVICE void store_in_order(const rows& tile, const Code (&codes)[Shape.items], const stage_type& stage) {
+  static LANEWISE_DEVICE void store_in_order(const rows& tile, const Code (&codes)[Shape.items],
+                                             const stage_type& stage) {
     tile.each_item([&](int row) { stage.store(tile.index(row), codes[row], tile.index(row)); });
   }
 
@@ -108,12 +112,15 @@ class block_sorter {
 
   // Rearranges the stage by bins that follow the counts, and returns whether any is still crowded. An item's
   // estimate is its bin and how far through that it lies.
-  LANEWISE_DEVICE bool spread_and_scatter(block_type block, const rows& tile, linear_bins<Code> estimate_of, const stage_type& stage) {
+  LANEWISE_DEVICE bool spread_and_scatter(block_type block, const rows& tile, linear_bins<Code> estimate_of,
+                                          const stage_type& stage) {
     estimate_of.scale <<= fraction_bits;
     uint32_t estimates[Shape.items];
     group::discard(estimates);
     tile.each_row([&](int row) { estimates[row] = estimate_of(stage.code(tile.index(row))); });
-    const auto ticket_of = [&](int row) { return counters.ticket(estimates[row] >> fraction_bits, tile.holds(row)); };
+    const auto ticket_of = [&](int row) {
+      return counters.ticket(estimates[row] >> fraction_bits, tile.holds(row));
+    };
 
     const uint32_t per_item = (used_bins << fraction_bits) / tile.count();
     bool crowded = true;

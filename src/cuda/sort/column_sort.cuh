@@ -7,6 +7,7 @@
 
 #include "cuda/sort/column_sort.hpp"
 #include "cuda/sort/finish.cuh"
+#include "cuda/sort/interleave.cuh"
 #include "cuda/sort/merge.cuh"
 #include "cuda/sort/pack.cuh"
 #include "cuda/sort/partition.cuh"
@@ -19,13 +20,16 @@ namespace lanewise::detail::gpu {
 template <class Code, bool Stable>
 class sort_pipeline {
  public:
-  sort_pipeline(const column_job& job, const device_limits& device, scratch_cursor& scratch, const launcher* gpu)
+  sort_pipeline(const column_job& job, const device_limits& device, scratch_cursor& scratch,
+                const launcher* gpu)
       : job_(job), device_(device), scratch_(scratch), gpu_(gpu), codec_(job.key, job.order) {
     values_ = job.numbered ? value_format{4, 4} : format_of(job.value_bytes, job.in.values, job.out.values);
   }
 
   void run() {
-    if (!try_one_block<finisher<Code, Stable, tiny_shape>>() && !try_one_block<finisher<Code, Stable, small_shape>>() && !try_one_block<finisher<Code, Stable, short_shape>>()) {
+    if (!try_tiles<finisher<Code, Stable, tiny_shape>>() &&
+        !try_tiles<finisher<Code, Stable, small_shape>>() &&
+        !try_tiles<finisher<Code, Stable, short_shape>>()) {
       sort_slabs();
     }
   }
@@ -51,7 +55,8 @@ class sort_pipeline {
       while (items > 0 && Kernel::layout::bytes(items, value_bytes) > bytes) items -= capacity_step;
       return items;
     };
-    const uint32_t shared = within((device_.shared_bytes + reserved_bytes) / Kernel::shape.blocks - reserved_bytes);
+    const uint32_t shared =
+        within((device_.shared_bytes + reserved_bytes) / Kernel::shape.blocks - reserved_bytes);
     return 2 * shared >= Kernel::rows::capacity ? shared : within(device_.shared_bytes);
   }
 
@@ -60,7 +65,8 @@ class sort_pipeline {
     return {blocks, Kernel::shape.threads, Kernel::layout::bytes(capacity, values_.bytes), early};
   }
 
-  [[nodiscard]] finish_arguments<Code> finish_into(item_columns out, item_source source, uint32_t capacity) const {
+  [[nodiscard]] finish_arguments<Code> finish_into(item_columns out, item_source source,
+                                                   uint32_t capacity) const {
     finish_arguments<Code> arguments;
     arguments.codec = codec_;
     arguments.values = values_;
@@ -72,27 +78,52 @@ class sort_pipeline {
     return arguments;
   }
 
+  // Sorts a short input in as many tiles as can be interleaved, if this kernel's blocks can hold them.
   template <class Kernel>
-  bool try_one_block() const {
-    if (job_.count > Kernel::rows::capacity || job_.count > capacity_of<Kernel>(values_.bytes)) return false;
+  bool try_tiles() {
+    const uint32_t capacity = capacity_of<Kernel>(values_.bytes);
+    if (job_.count > uint64_t{capacity} * most_interleaved_tiles) return false;
     const auto count = static_cast<uint32_t>(job_.count);
-    const auto capacity = round_up(count, capacity_step);
-    finish_arguments<Code> arguments = finish_into(job_.out, {job_.in, false, job_.numbered}, capacity);
+    const uint32_t tile_items =
+        round_up(count <= capacity ? count : divide_up(count, most_interleaved_tiles), capacity_step);
+    const uint32_t tiles = divide_up(count, tile_items);
+    finish_arguments<Code> arguments = finish_into(job_.out, {job_.in, false, job_.numbered}, tile_items);
     arguments.count = count;
-    launch<sort_short_input<Kernel, Code>>("sort", shape_of<Kernel>(1, capacity, false), arguments);
+    if (tiles > 1) {
+      take_spare(count);
+      arguments.out = spare_;
+      arguments.keys_wanted = true;
+      arguments.decoded = false;
+    }
+    launch<sort_tiles<Kernel, Code>>("sort", shape_of<Kernel>(tiles, tile_items, false), arguments);
+    if (tiles > 1) {
+      launch<interleave_tiles<Code>>(
+          "interleave", {divide_up<uint32_t>(count, interleave_threads), interleave_threads, 0, true},
+          interleave_arguments<Code>{codec_, Stable, final_values(), spare_, job_.out, count, tile_items});
+    }
     return true;
+  }
+
+  void take_spare(uint64_t items) {
+    spare_.keys = {scratch_.take(items * codec_.key_bytes), codec_.key_bytes};
+    spare_.values = {scratch_.take(items * job_.value_bytes), job_.value_bytes};
+  }
+
+  // The format of values after the finish, which widens indices.
+  [[nodiscard]] value_format final_values() const {
+    return format_of(job_.value_bytes, job_.out.values, spare_.values);
   }
 
   void sort_slabs() {
     blocks_ = {capacity_of<tile_kernel>(values_.bytes), capacity_of<piece_kernel>(values_.bytes),
-               static_cast<uint32_t>(device_.multiprocessors), table_budget(job_.count * (codec_.key_bytes + job_.value_bytes))};
-    const uint64_t padded = job_.count + most_buckets * tile_alignment;
-    spare_.keys = {scratch_.take(padded * codec_.key_bytes), codec_.key_bytes};
-    spare_.values = {scratch_.take(padded * job_.value_bytes), job_.value_bytes};
+               static_cast<uint32_t>(device_.multiprocessors),
+               static_cast<uint32_t>(device_.multiprocessors * tuning.piece.blocks),
+               table_budget(job_.count * (codec_.key_bytes + job_.value_bytes))};
+    take_spare(job_.count + most_buckets * tile_alignment);
     if (!job_.keys_wanted) job_.out.keys = {scratch_.take(job_.count * codec_.key_bytes), codec_.key_bytes};
     progress_ = scratch_.take<sort_progress>(1);
 
-    const uint64_t slab = slab_items(job_.count, blocks_);
+    const uint64_t slab = slab_items(job_.count, device_.handicap.longest_slab, blocks_);
     ranges_ = scratch_.take<merge_range>(slab / blocks_.piece + 1);
     job_.keys_wanted |= slab < job_.count;
     for (uint64_t start = 0; start < job_.count; start += slab) {
@@ -114,9 +145,11 @@ class sort_pipeline {
 
     finish_arguments<Code> finish = finish_into(out, spare, blocks_.piece);
     finish.index_base = start;
-    piece_list<Code>& list = finish.list = {.last = {}, .capacity = blocks_.piece, .ranges = ranges_, .progress = progress_};
+    piece_list<Code>& list =
+        finish.list = {.last = {}, .capacity = blocks_.piece, .ranges = ranges_, .progress = progress_};
     if (plan.second.parents == 0) {
       list.last = partition(plan.first, count, input, spare.columns, nullptr);
+      list.pairing = plan.pairing;
       list.whole.count = count;
       list.whole.buckets = plan.first.buckets;
     } else {
@@ -125,7 +158,8 @@ class sort_pipeline {
       list.packed = scratch_.take<piece>(plan.most_pieces);
       launch<pack_buckets<Code>>("pack", {plan.second.parents, most_buckets, sizeof(packer), true}, list);
     }
-    launch<finish_pieces<piece_kernel, Code>>("finish", shape_of<piece_kernel>(plan.finish_blocks, blocks_.piece), finish);
+    launch<finish_pieces<piece_kernel, Code>>(
+        "finish", shape_of<piece_kernel>(plan.finish_blocks, blocks_.piece), finish);
     merge(out, blocks_.piece, count);
   }
 
@@ -151,17 +185,20 @@ class sort_pipeline {
         .bucket_items = plan.bucket_items,
         .samples_per_bucket = plan.samples_per_bucket,
         .seed = gpu_ == nullptr ? 0 : ++calls * 0x9e3779b9U,
-        .capacity = static_cast<int>(samples),
+        .capacity = static_cast<int>(std::min(samples, device_.handicap.most_samples)),
         .count = count,
         .progress = progress_,
         .above = above != nullptr ? *above : level<Code>{},
         .pieces = above != nullptr ? scratch_.take<piece>(plan.tiles) : nullptr,
     };
     launch<choose_buckets<sample_kernel, Code>>(
-        "sample", {plan.parents, sample_shape.threads, sample_kernel::layout::bytes(samples, 0), above != nullptr}, sample);
+        "sample",
+        {plan.parents, sample_shape.threads, sample_kernel::layout::bytes(samples, 0), above != nullptr},
+        sample);
     launch<partition_tiles<tile_kernel, Stable, Code>>(
         "partition", shape_of<tile_kernel>(plan.tiles, plan.tile_items),
-        partition_arguments<Code>{codec_, values_, source, out, own, count, sample.above.table, sample.pieces});
+        partition_arguments<Code>{codec_, values_, source, out, own, count, sample.above.table,
+                                  sample.pieces});
     return own;
   }
 
@@ -172,13 +209,13 @@ class sort_pipeline {
   }
 
   [[nodiscard]] merge_arguments<Code> merging(item_columns out, uint64_t run_items) const {
-    return {codec_, Stable, format_of(job_.value_bytes, out.values, spare_.values), out, spare_, run_items,
-            ranges_, progress_, job_.count};
+    return {codec_, Stable, final_values(), out, spare_, run_items, ranges_, progress_, job_.count};
   }
 
   void merge(item_columns out, uint64_t run_items, uint64_t count) const {
     constexpr uint32_t resident_blocks = 6;
-    const auto blocks = std::min<uint64_t>(divide_up<uint64_t>(count, 2 * longest_merge_task), resident_blocks * blocks_.multiprocessors);
+    const auto blocks = std::min<uint64_t>(divide_up<uint64_t>(count, 2 * longest_merge_task),
+                                           resident_blocks * blocks_.multiprocessors);
     launch<merge_runs<Code>>("merge", {blocks, merger<Code>::block_type::size, sizeof(merger<Code>), true},
                              merging(out, run_items));
   }
@@ -197,8 +234,8 @@ class sort_pipeline {
 };
 
 template <class Code, bool Stable>
-void column_sort<Code, Stable>::run(const column_job& job, const device_limits& device, scratch_cursor& scratch,
-                                    const launcher* gpu) {
+void column_sort<Code, Stable>::run(const column_job& job, const device_limits& device,
+                                    scratch_cursor& scratch, const launcher* gpu) {
   sort_pipeline<Code, Stable>(job, device, scratch, gpu).run();
 }
 

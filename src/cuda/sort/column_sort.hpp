@@ -17,6 +17,7 @@ struct column_job {
   item_columns in;
   item_columns out;
   uint32_t value_bytes = 0;
+  bool stable = false;
   bool numbered = false;    // the values are the items' positions, which are written but not read
   bool keys_wanted = true;  // if not, there is no output column for them
 };
@@ -25,7 +26,8 @@ struct column_job {
 template <class Code, bool Stable>
 struct column_sort {
   /// Takes its scratch from `scratch`, and with no launcher does nothing else.
-  static void run(const column_job& job, const device_limits& device, scratch_cursor& scratch, const launcher* gpu);
+  static void run(const column_job& job, const device_limits& device, scratch_cursor& scratch,
+                  const launcher* gpu);
 };
 
 }  // namespace lanewise::detail::gpu

@@ -11,10 +11,12 @@ namespace {
 // Beyond this, one random read of a value costs less than carrying it through three passes.
 constexpr uint32_t widest_carried_value = 8;
 
-void sort_columns(const column_job& job, const device_limits& device, scratch_cursor& scratch, const launcher* gpu) {
+void sort_columns(const column_job& job, const device_limits& device, scratch_cursor& scratch,
+                  const launcher* gpu) {
   const bool wide = size_of(job.key) == 8;
-  const auto run = job.value_bytes == 0 ? (wide ? column_sort<uint64_t, false>::run : column_sort<uint32_t, false>::run)
-                                        : (wide ? column_sort<uint64_t, true>::run : column_sort<uint32_t, true>::run);
+  const auto run = !job.stable
+                       ? (wide ? column_sort<uint64_t, false>::run : column_sort<uint32_t, false>::run)
+                       : (wide ? column_sort<uint64_t, true>::run : column_sort<uint32_t, true>::run);
   run(job, device, scratch, gpu);
 }
 
@@ -36,6 +38,7 @@ column_job as_columns(const sort_job& job) {
           .in = columns(job.keys_in, job.values_in),
           .out = columns(job.keys_out, job.values_out),
           .value_bytes = static_cast<uint32_t>(job.value_bytes - (records ? key_bytes : 0)),
+          .stable = job.kind != sort_kind::keys,
           .numbered = job.kind == sort_kind::indices,
           .keys_wanted = job.kind != sort_kind::indices};
 }
@@ -66,7 +69,8 @@ __global__ void move_values(const __grid_constant__ move_arguments arguments) {
   });
 }
 
-void enqueue_move(const launcher& gpu, column from, column to, uint32_t bytes, uint64_t count, column indices = {}) {
+void enqueue_move(const launcher& gpu, column from, column to, uint32_t bytes, uint64_t count,
+                  column indices = {}) {
   constexpr int threads = 256;
   gpu.launch<move_values>("move values", {divide_up<uint64_t>(count, threads), threads},
                           move_arguments{from, to, format_of(bytes, from, to), count, indices});
@@ -76,8 +80,8 @@ uint32_t index_bytes_for(uint64_t count) { return count > uint64_t{1} << 32 ? 8 
 
 // Sorts the keys with indices, then moves `values` whole. In place they go by way of scratch, a band of
 // their bytes at a time: the band is as wide as the one copy that a sort may take allows.
-void sort_through_indices(const sort_job& whole, column_job job, const device_limits& device, scratch_cursor& scratch,
-                          const launcher* gpu) {
+void sort_through_indices(const sort_job& whole, column_job job, const device_limits& device,
+                          scratch_cursor& scratch, const launcher* gpu) {
   const uint32_t index_bytes = index_bytes_for(job.count);
   const uint64_t item_bytes = size_of(job.key) + job.value_bytes;
   const column indices{scratch.take(job.count * index_bytes), index_bytes};
@@ -85,16 +89,20 @@ void sort_through_indices(const sort_job& whole, column_job job, const device_li
   job.out.values = indices;
   job.value_bytes = index_bytes;
   job.numbered = true;
+  if (whole.kind == sort_kind::records) job.out.keys = {};
   job.keys_wanted = whole.kind == sort_kind::pairs;
   scratch.lend([&] { sort_columns(job, device, scratch, gpu); });
 
   const auto value_bytes = static_cast<uint32_t>(whole.value_bytes);
   const auto widest = static_cast<uint32_t>(item_bytes - index_bytes);
-  const uint32_t band_bytes = widest >= value_bytes ? value_bytes : widest >= 16 ? widest / 8 * 8 : widest / 4 * 4;
+  const uint32_t band_bytes = widest >= value_bytes ? value_bytes
+                              : widest >= 16        ? widest / 8 * 8
+                                                    : widest / 4 * 4;
   std::byte* band = scratch.take(job.count * band_bytes);
   if (gpu == nullptr) return;
   if (whole.values_in != whole.values_out) {
-    enqueue_move(*gpu, column_at(whole.values_in, value_bytes), column_at(whole.values_out, value_bytes), value_bytes, job.count, indices);
+    enqueue_move(*gpu, column_at(whole.values_in, value_bytes), column_at(whole.values_out, value_bytes),
+                 value_bytes, job.count, indices);
     return;
   }
   for (uint32_t offset = 0; offset < value_bytes; offset += band_bytes) {
@@ -108,7 +116,8 @@ void sort_through_indices(const sort_job& whole, column_job job, const device_li
 void run(const sort_job& whole, const device_limits& device, scratch_cursor& scratch, const launcher* gpu) {
   const column_job job = as_columns(whole);
   // Indices need two columns of their own, and for records a second one of keys.
-  const std::size_t extra_bytes = 2 * index_bytes_for(job.count) + (whole.kind == sort_kind::records ? size_of(job.key) : 0);
+  const std::size_t extra_bytes =
+      2 * index_bytes_for(job.count) + (whole.kind == sort_kind::records ? size_of(job.key) : 0);
   if (job.value_bytes > widest_carried_value && job.value_bytes >= extra_bytes) {
     sort_through_indices(whole, job, device, scratch, gpu);
   } else {
@@ -124,7 +133,8 @@ std::size_t sort_scratch_bytes(const sort_job& job, const device_limits& device)
   return measure.peak();
 }
 
-void enqueue_sort(const sort_job& job, const device_limits& device, void* scratch, const launch_queue& queue) {
+void enqueue_sort(const sort_job& job, const device_limits& device, void* scratch,
+                  const launch_queue& queue) {
   scratch_cursor memory(scratch);
   const launcher gpu{device, queue};
   run(job, device, memory, &gpu);

@@ -6,6 +6,7 @@
 #include <cstddef>
 
 #include "core/sort_job.hpp"
+#include "cuda/sort/handicap.hpp"
 
 namespace lanewise::detail::gpu {
 
@@ -13,6 +14,7 @@ struct device_limits {
   int multiprocessors = 0;
   int compute_capability = 0;    // 90 for sm_90
   std::size_t shared_bytes = 0;  // the most that one block may use
+  sort_handicap handicap;
 };
 
 // Where kernels are enqueued. `before_phase`, if set, is told the name of each phase before its launch.

@@ -1,4 +1,5 @@
-// The last pass: each block sorts a piece on chip and writes it to the output. A short input is one piece.
+// The last pass: each block sorts a piece on chip and writes it to the output. A short input
+// is sorted in the same way, in tiles.
 #pragma once
 
 #include "cuda/sort/block_sort.cuh"
@@ -20,7 +21,8 @@ struct finish_arguments {
   uint64_t index_base = 0;
   bool keys_wanted = true;
 
-  uint32_t count = 0;  // of a short input
+  uint32_t count = 0;   // of a short input, whose tiles hold `capacity` items
+  bool decoded = true;  // whether keys are written as keys, or left as codes
   piece_list<Code> list;
 };
 
@@ -39,7 +41,6 @@ struct finisher {
   item_columns out;
   bool keys_wanted;
   uint32_t next_piece;
-  uint32_t pieces;
 
   /// `out` and `keys_wanted` must be set.
   template <class Locate>
@@ -72,7 +73,7 @@ struct finisher {
       if (block.any(parked)) restore_parked(block, codec, tile.count(), stage, out.keys);
       write_values(block, arguments, tile.count(), stage, values, out.values);
     }
-    if (keys_wanted) write_keys(block, codec, tile.count(), stage, out.keys);
+    if (keys_wanted) write_keys(block, codec, arguments.decoded, tile.count(), stage, out.keys);
   }
 
  private:
@@ -80,16 +81,17 @@ struct finisher {
                                              const stage_type& stage, column parking) {
 #pragma unroll 1
     for (int i = block.thread(); i < count; i += block.size) {
-      if (codec.is_shared(stage.code(i))) stage.store(i, codec.load(parking, stage.origin(i)), stage.origin(i));
+      if (codec.is_shared(stage.code(i)))
+        stage.store(i, codec.load(parking, stage.origin(i)), stage.origin(i));
     }
     block.sync();
   }
 
-  static LANEWISE_DEVICE void write_keys(block_type block, const key_codec<Code>& codec, int count,
-                                         const stage_type& stage, column out) {
+  static LANEWISE_DEVICE void write_keys(block_type block, const key_codec<Code>& codec, bool decoded,
+                                         int count, const stage_type& stage, column out) {
     codec.with_stored_type([&](auto zero) {
       using stored = decltype(zero);
-      if (sizeof(stored) == sizeof(Code) && !codec.changes_bits()) {
+      if (!decoded || !codec.changes_bits()) {
         write_column<stored>(block, count, out, [&](int i) { return stage.code(i); });
       } else {
         write_column<stored>(block, count, out, [&](int i) { return codec.decode(stage.code(i)); });
@@ -97,8 +99,9 @@ struct finisher {
     });
   }
 
-  static LANEWISE_DEVICE void write_values(block_type block, const finish_arguments<Code>& arguments, int count,
-                                           const stage_type& stage, const value_stage& values, column out) {
+  static LANEWISE_DEVICE void write_values(block_type block, const finish_arguments<Code>& arguments,
+                                           int count, const stage_type& stage, const value_stage& values,
+                                           column out) {
     const auto index = [&](int i) { return arguments.index_base + values.words()[stage.origin(i)]; };
     if (arguments.index_bytes == 0) {
       values.write(block, count, out, [&](int i) { return stage.origin(i); });
@@ -112,16 +115,19 @@ struct finisher {
 
 template <class Finisher, class Code>
 __global__ void __launch_bounds__(Finisher::shape.threads, Finisher::shape.blocks)
-    sort_short_input(const __grid_constant__ finish_arguments<Code> arguments) {
+    sort_tiles(const __grid_constant__ finish_arguments<Code> arguments) {
   const typename Finisher::block_type block;
-  const typename Finisher::rows tile(block, static_cast<int>(arguments.count));
+  const uint32_t start = blockIdx.x * arguments.capacity;
+  const typename Finisher::rows tile(block,
+                                     lesser(static_cast<int>(arguments.count - start), arguments.capacity));
+  release_next_kernel();
   Finisher& finisher = Finisher::layout::storage();
   if (block.thread() == 0) {
-    finisher.out = arguments.out;
+    finisher.out = arguments.out.from(start);
     finisher.keys_wanted = arguments.keys_wanted;
   }
   block.sync();
-  finisher.sort(block, arguments, tile, by_index(tile, [](int index) { return index; }));
+  finisher.sort(block, arguments, tile, by_index(tile, [&](int index) { return start + index; }));
 }
 
 template <class Finisher, class Code>
@@ -135,22 +141,22 @@ __global__ void __launch_bounds__(Finisher::shape.threads, Finisher::shape.block
 
   // The grid is sized for the likely number of pieces, so most blocks take one.
 #pragma unroll 1
-  for (uint32_t number = blockIdx.x;;) {
-    uint32_t pieces = 0;
-    const piece part = arguments.list.take(block, number, pieces);
+  for (uint32_t number = blockIdx.x * arguments.list.pairing;;) {
+    const piece part = arguments.list.take(block, number);
     if (part.count == 0) return;
     if (block.thread() == 0) {
       finisher.out = arguments.out.from(part.target);
       finisher.keys_wanted = arguments.keys_wanted || part.unfinished != 0;
-      finisher.next_piece = number + gridDim.x;
-      finisher.pieces = pieces;
+      finisher.next_piece = number;
     }
 
     finisher.locator.build(block, part, arguments.list.last.table, arguments.source.columns, shifts);
     const typename Finisher::rows tile(block, static_cast<int>(part.count));
-    finisher.sort(block, arguments, tile, [&](int first, auto& positions) { finisher.locator.locate(tile, shifts, first, positions); });
+    finisher.sort(block, arguments, tile, [&](int first, auto& positions) {
+      finisher.locator.locate(tile, shifts, first, positions);
+    });
     number = finisher.next_piece;
-    if (number >= finisher.pieces) return;
+    if (number == no_piece) return;
     block.sync();
   }
 }

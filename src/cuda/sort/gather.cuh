@@ -16,7 +16,8 @@ class piece_locator {
 
  public:
   /// `shifts` is shared memory for an entry an item. Ends with a barrier.
-  LANEWISE_DEVICE void build(Block block, const piece& part, const bucket_table& table, item_columns source, uint32_t* shifts) {
+  LANEWISE_DEVICE void build(Block block, const piece& part, const bucket_table& table, item_columns source,
+                             uint32_t* shifts) {
 #pragma unroll
     for (int first = 0; first < head_words; first += Block::size) {
       if (first + block.thread() < head_words) heads_[first + block.thread()] = 0;
@@ -36,7 +37,8 @@ class piece_locator {
         const uint32_t shift = part.source + (tile - part.first_tile) * table.tile_items + run.start - place;
         // All of the piece is requested at once; the loads could keep only an L1 cache's worth in flight.
         prefetch(source.keys.at(shift + begin), source.keys.at(shift + end));
-        if (source.values.stride != 0) prefetch(source.values.at(shift + begin), source.values.at(shift + end));
+        if (source.values.stride != 0)
+          prefetch(source.values.at(shift + begin), source.values.at(shift + end));
         atomicOr(&heads_[begin / rows::width], 1U << begin % rows::width);
         for (int at = begin; at < end; at = (at | (rows::width - 1)) + 1) shifts[at] = shift;
       }
@@ -46,7 +48,8 @@ class piece_locator {
   }
 
   /// The positions of the batch of rows from `first`. A lane with no item gets the piece's first.
-  LANEWISE_DEVICE void locate(const rows& tile, const uint32_t* shifts, int first, typename rows::batch_words& positions) const {
+  LANEWISE_DEVICE void locate(const rows& tile, const uint32_t* shifts, int first,
+                              typename rows::batch_words& positions) const {
     const typename Block::warp warp;
     const uint32_t up_to_me = warp.lanes_below() * 2 + 1;
     const uint32_t first_row = static_cast<uint32_t>(tile.index(first)) / rows::width;
@@ -98,7 +101,8 @@ struct value_stage {
 
   /// Starts the copies for the batch of rows from `first`; `finish_copies` and a barrier end them.
   template <class Rows>
-  LANEWISE_DEVICE void fetch(const Rows& tile, const item_source& source, int first, const typename Rows::batch_words& positions) const {
+  LANEWISE_DEVICE void fetch(const Rows& tile, const item_source& source, int first,
+                             const typename Rows::batch_words& positions) const {
     const auto each = [&](auto copy) {
 #pragma unroll
       for (int i = 0; i < Rows::batch; ++i) copy(tile.index(first + i), positions[i]);
@@ -106,12 +110,15 @@ struct value_stage {
     if (source.numbered) {
       each([&](int index, uint32_t position) { words()[index] = position; });
     } else if (holds_words()) {
-      each([&](int index, uint32_t position) { start_copy(words() + index, source.columns.values.at<uint32_t>(position)); });
+      each([&](int index, uint32_t position) {
+        start_copy(words() + index, source.columns.values.at<uint32_t>(position));
+      });
     } else {
       format.each_word(source.columns.values, [&](auto zero, column from, uint32_t offset) {
         using word = decltype(zero);
         each([&](int index, uint32_t position) {
-          start_copy(reinterpret_cast<word*>(data + (index * format.bytes + offset)), from.at<word>(position));
+          start_copy(reinterpret_cast<word*>(data + (index * format.bytes + offset)),
+                     from.at<word>(position));
         });
       });
     }
@@ -126,7 +133,9 @@ struct value_stage {
     }
     format.each_word(out, [&](auto zero, column to, uint32_t offset) {
       using word = decltype(zero);
-      write_column<word>(block, count, to, [&](int i) { return *reinterpret_cast<const word*>(data + (origin(i) * format.bytes + offset)); });
+      write_column<word>(block, count, to, [&](int i) {
+        return *reinterpret_cast<const word*>(data + (origin(i) * format.bytes + offset));
+      });
     });
   }
 };
@@ -142,11 +151,13 @@ LANEWISE_DEVICE void load_items(const Rows& tile, const key_codec<Code>& codec, 
     locate(first, positions);
     codec.with_stored_type([&](auto zero) {
 #pragma unroll
-      for (int i = 0; i < Rows::batch; ++i) codes[first + i] = *source.columns.keys.at<decltype(zero)>(positions[i]);
+      for (int i = 0; i < Rows::batch; ++i)
+        codes[first + i] = *source.columns.keys.at<decltype(zero)>(positions[i]);
     });
     if constexpr (Stable) values.fetch(tile, source, first, positions);
   });
-  if (!source.encoded && codec.changes_bits()) tile.each_row([&](int row) { codes[row] = codec.encode(codes[row]); });
+  if (!source.encoded && codec.changes_bits())
+    tile.each_row([&](int row) { codes[row] = codec.encode(codes[row]); });
 }
 
 /// A `locate` for items whose positions are a function of their indices in the tile.

@@ -7,6 +7,7 @@
 
 #include "core/key_order.hpp"
 #include "cuda/hardware.cuh"
+#include "lanewise/group/reduce.hpp"
 
 namespace lanewise::detail::gpu {
 
@@ -29,7 +30,9 @@ struct item_columns {
   column keys;
   column values;
 
-  [[nodiscard]] constexpr item_columns from(uint64_t index) const { return {keys.from(index), values.from(index)}; }
+  [[nodiscard]] constexpr item_columns from(uint64_t index) const {
+    return {keys.from(index), values.from(index)};
+  }
 };
 
 /// Calls `visit` with a zero of the unsigned type of that many bytes, at most `Widest`'s.
@@ -97,6 +100,15 @@ struct key_codec {
     return canonical == order.first_zero || canonical == (order.lowest != 0 ? order.lowest : order.highest);
   }
 
+  /// The codes that a stable sort treats as equal to this one.
+  [[nodiscard]] constexpr group::extremes<Code> ties_of(Code code) const {
+    const Code canonical = order.canonical(code);
+    const Code high = canonical == order.highest      ? order.all_ones
+                      : canonical == order.first_zero ? order.second_zero
+                                                      : canonical;
+    return {canonical == order.lowest ? Code{0} : canonical, high};
+  }
+
   /// Calls `visit` with a zero of the keys' stored type.
   template <class Visit>
   LANEWISE_DEVICE void with_stored_type(Visit visit) const {
@@ -158,7 +170,9 @@ struct linear_bins {
   }
 
   /// The bin is `code - low`, which has at most this many bits.
-  static LANEWISE_DEVICE linear_bins one_each(Code low, int bits) { return {low, static_cast<uint32_t>(width - bits), 1U << bits}; }
+  static LANEWISE_DEVICE linear_bins one_each(Code low, int bits) {
+    return {low, static_cast<uint32_t>(width - bits), 1U << bits};
+  }
 
   LANEWISE_DEVICE uint32_t operator()(Code code) const {
     if constexpr (width == 32) {

@@ -27,7 +27,7 @@ struct alignas(16) piece {
   uint32_t target;  // where the items go
   uint16_t first_bucket;
   uint16_t buckets;
-  uint16_t parent;     // of a piece that is partitioned again: its parent on that level
+  uint16_t parent;      // of a piece that is partitioned again: its parent on that level
   uint16_t unfinished;  // of a piece that is sorted: whether a merge follows
 };
 
@@ -50,7 +50,9 @@ struct map_header {
   uint32_t searched;
   uint32_t steps;
 
-  [[nodiscard]] LANEWISE_DEVICE uint32_t cell(Code code) const { return line(lesser(greater(code, line.low), high)); }
+  [[nodiscard]] LANEWISE_DEVICE uint32_t cell(Code code) const {
+    return line(lesser(greater(code, line.low), high));
+  }
 };
 
 /// Bucket b holds the codes above splitter b - 1 and up to splitter b. Unused splitters are all ones.

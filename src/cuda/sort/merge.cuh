@@ -22,8 +22,8 @@ constexpr uint32_t merge_passes(uint64_t count, uint64_t run_items) {
   return passes;
 }
 
-LANEWISE_DEVICE void append_merge_range(sort_progress& progress, merge_range* ranges, uint64_t start, uint64_t count,
-                                        uint64_t run_items) {
+LANEWISE_DEVICE void append_merge_range(sort_progress& progress, merge_range* ranges, uint64_t start,
+                                        uint64_t count, uint64_t run_items) {
   const auto tasks = divide_up<uint64_t>(count, merge_task_items(run_items));
   const uint64_t before = atomicAdd(&progress.ranges_and_tasks, (1ULL << 32) + tasks);
   ranges[before >> 32] = {start, count, static_cast<uint32_t>(before)};
@@ -60,7 +60,9 @@ struct merger {
       const Code code = arguments.codec.encode(key);
       return arguments.canonical ? arguments.codec.order.canonical(code) : code;
     };
-    const auto code_at = [&](uint64_t position) { return compared(arguments.codec.load(from.keys, position)); };
+    const auto code_at = [&](uint64_t position) {
+      return compared(arguments.codec.load(from.keys, position));
+    };
     const uint64_t left = first - first % (2 * run_items);
     const uint64_t right = lesser(left + run_items, count);
     const uint64_t end = lesser(right + run_items, count);
@@ -76,7 +78,8 @@ struct merger {
       while (low < high) {
         const auto step = divide_up<uint64_t>(high - low, warp.size);
         const uint64_t guess = low + warp.lane() * step;
-        const int too_few = warp.count(warp.ballot(guess < high && code_at(left + guess) <= code_at(right + merged - 1 - guess)));
+        const int too_few = warp.count(
+            warp.ballot(guess < high && code_at(left + guess) <= code_at(right + merged - 1 - guess)));
         high = lesser(high, low + too_few * step);
         if (too_few > 0) low += (too_few - 1) * step + 1;
       }
@@ -101,7 +104,9 @@ struct merger {
     block.sync();
 
     const auto move = [&](auto zero, column source, column target) {
-      write_column<decltype(zero)>(block, items, target.from(first), [&](int i) { return *source.at<decltype(zero)>(position_of(origins[i])); });
+      write_column<decltype(zero)>(block, items, target.from(first), [&](int i) {
+        return *source.at<decltype(zero)>(position_of(origins[i]));
+      });
     };
     arguments.codec.with_stored_type([&](auto zero) { move(zero, from.keys, to.keys); });
     arguments.values.each_word(to.values, [&](auto zero, column target, uint32_t offset) {
@@ -117,7 +122,8 @@ struct merger {
     constexpr int stretch = thread_items + 1;  // odd, to spread the lanes over the banks
     const int first = lesser(block.thread() * stretch, items);
     group::merge_cursor cursor(code_list{codes}, 0, lefts, items, first);
-    for (int i = first; i < lesser(first + stretch, items); ++i) origins[i] = static_cast<uint16_t>(cursor.next().index);
+    for (int i = first; i < lesser(first + stretch, items); ++i)
+      origins[i] = static_cast<uint16_t>(cursor.next().index);
   }
 };
 
@@ -144,7 +150,8 @@ __global__ void __launch_bounds__(merger<Code>::block_type::size)
   for (;;) {
     if (block.thread() == 0) {
       const uint32_t ticket = shared.ticket = atomicAdd(&progress.tasks_taken, 1U);
-      while (ticket < tickets && atomicAdd(&progress.tasks_done, 0U) < ticket - ticket % tasks) __nanosleep(100);
+      while (ticket < tickets && atomicAdd(&progress.tasks_done, 0U) < ticket - ticket % tasks)
+        __nanosleep(100);
       __threadfence();
     }
     block.sync();
@@ -161,7 +168,8 @@ __global__ void __launch_bounds__(merger<Code>::block_type::size)
       const item_columns out = arguments.out.from(range.start);
       const item_columns spare = arguments.spare.from(range.start);
       shared.run_task(block, arguments, pass % 2 == 0 ? out : spare, pass % 2 == 0 ? spare : out, range.count,
-                      arguments.run_items << pass, uint64_t{task - range.first_task} * merge_task_items(arguments.run_items));
+                      arguments.run_items << pass,
+                      uint64_t{task - range.first_task} * merge_task_items(arguments.run_items));
     }
     block.sync();
     if (block.thread() == 0) {

@@ -51,7 +51,9 @@ __global__ void __launch_bounds__(most_buckets) pack_buckets(const __grid_consta
   wait_for_previous_kernel();
 
   const parent_range parent = list.last.parents[blockIdx.x];
-  const auto start_of = [&](uint32_t bucket) { return table.parent_starts[blockIdx.x * table.row + lesser(bucket, parent.buckets)]; };
+  const auto start_of = [&](uint32_t bucket) {
+    return table.parent_starts[blockIdx.x * table.row + lesser(bucket, parent.buckets)];
+  };
 
   const uint32_t mine = block.thread();
   const uint32_t start = start_of(mine);

@@ -40,12 +40,14 @@ struct partitioner {
   piece_locator<block_type, Shape.items> locator;
 
   /// Reads and writes tile number `blockIdx.x`, whose codes are loaded and whose values are on their way.
-  LANEWISE_DEVICE void partition(block_type block, const partition_arguments<Code>& arguments, const rows& tile,
-                                 const Code (&codes)[Shape.items], uint32_t parent, item_columns out) {
+  LANEWISE_DEVICE void partition(block_type block, const partition_arguments<Code>& arguments,
+                                 const rows& tile, const Code (&codes)[Shape.items], uint32_t parent,
+                                 item_columns out) {
     const map_header<Code> header = arguments.own.maps[parent].header;
     const uint32_t buckets = arguments.own.parents[parent].buckets;
     counters.clear(block);
-    if (header.searched != 0) fetch_tables(block, arguments.own.maps[parent].tables, buckets + (1U << header.steps));
+    if (header.searched != 0)
+      fetch_tables(block, arguments.own.maps[parent].tables, buckets + (1U << header.steps));
     block.sync();
 
     uint32_t tickets[Shape.items];
@@ -63,19 +65,28 @@ struct partitioner {
       }
     });
     block.sync();
-    counters.scan(block, Stable ? bucket_label : 0);
-    block.sync();
+    // A tile of one bucket stays as it is, which spares its atomics a queue on one counter.
+    const bool moves =
+        !block.any(counters.scan(block, Stable ? bucket_label : 0) == static_cast<uint32_t>(tile.count()));
     publish_starts(block, arguments.own.table, parent, buckets, tile.count());
     block.sync();
 
     if constexpr (Stable) {
-      counters.claim(block, tile, true, tickets);
-      find_origins(block, tile, tickets);
+      if (moves) {
+        counters.claim(block, tile, true, tickets);
+        find_origins(block, tile, tickets);
+      } else {
+        tile.each_row([&](int row) { tickets[row] = tile.index(row); });
+      }
       write_in_order(block, arguments, tile, codes, tickets, out);
     } else {
       const code_stage<Code> stage(layout::stage_memory(), 0);
-      counters.claim(block, tile, [&](int row) { return packed_tickets[row]; },
-                     [&](int row, uint32_t place) { stage.store(place, codes[row]); });
+      const auto put = [&](int row, uint32_t place) { stage.store(place, codes[row]); };
+      if (moves) {
+        counters.claim(block, tile, [&](int row) { return packed_tickets[row]; }, put);
+      } else {
+        tile.each_row([&](int row) { put(row, tile.index(row)); });
+      }
       block.sync();
       arguments.codec.with_stored_type([&](auto zero) {
         write_column<decltype(zero)>(block, tile.count(), out.keys, [&](int i) { return stage.load(i); });
@@ -101,8 +112,8 @@ struct partitioner {
     }
   }
 
-  LANEWISE_DEVICE void classify(const key_codec<Code>& codec, const map_header<Code>& header, const Code* codes,
-                                uint32_t (&buckets)[rows::batch]) const {
+  LANEWISE_DEVICE void classify(const key_codec<Code>& codec, const map_header<Code>& header,
+                                const Code* codes, uint32_t (&buckets)[rows::batch]) const {
     Code compared[rows::batch];
 #pragma unroll
     for (int i = 0; i < rows::batch; ++i) compared[i] = codes[i];
@@ -125,8 +136,8 @@ struct partitioner {
     }
   }
 
-  LANEWISE_DEVICE void publish_starts(block_type block, const bucket_table& table, uint32_t parent, uint32_t buckets,
-                                      uint32_t count) {
+  LANEWISE_DEVICE void publish_starts(block_type block, const bucket_table& table, uint32_t parent,
+                                      uint32_t buckets, uint32_t count) {
     for (uint32_t bucket = block.thread(); bucket <= buckets; bucket += block.size) {
       const uint32_t start = bucket < buckets ? counters.counter(bucket) & lower_half : count;
       table.start_in(blockIdx.x, bucket) = static_cast<uint16_t>(start);
@@ -137,9 +148,12 @@ struct partitioner {
   // Replaces the place of each row's item by the number of the item that belongs at that row. Each item sends
   // a tag of its bucket and its number to its place; the partition is stable exactly if the tags then rise,
   // and they are sorted if not. Ends with a barrier.
-  static LANEWISE_DEVICE void find_origins(block_type block, const rows& tile, uint32_t (&places)[Shape.items]) {
+  static LANEWISE_DEVICE void find_origins(block_type block, const rows& tile,
+                                           uint32_t (&places)[Shape.items]) {
     const code_stage<uint32_t> tags(layout::stage_memory(), 0);
-    tile.each_item([&](int row) { tags.store(places[row] & lower_half, (places[row] & ~lower_half) | tile.index(row)); });
+    tile.each_item([&](int row) {
+      tags.store(places[row] & lower_half, (places[row] & ~lower_half) | tile.index(row));
+    });
     place_sentinels<uint32_t>(block, tags, tile.count());
     block.sync();
 #pragma unroll 1
@@ -178,9 +192,8 @@ struct partitioner {
         }
       });
     };
-    arguments.codec.with_stored_type([&](auto zero) {
-      write_rows(out.keys, zero, [&](uint32_t origin) { return stage.load(origin); });
-    });
+    arguments.codec.with_stored_type(
+        [&](auto zero) { write_rows(out.keys, zero, [&](uint32_t origin) { return stage.load(origin); }); });
     const value_stage values = staged_values(arguments);
     values.format.each_word(out.values, [&](auto zero, column to, uint32_t offset) {
       const uint32_t bytes = fresh(values.format.bytes);
@@ -213,13 +226,14 @@ __global__ void __launch_bounds__(Partitioner::shape.threads, Partitioner::shape
 
   const typename Partitioner::rows tile(block, static_cast<int>(part.count));
   Code codes[Partitioner::shape.items];
-  load_items<Stable>(tile, arguments.codec, arguments.source, codes, Partitioner::staged_values(arguments), [&](int first, auto& positions) {
-    if (first_level) {
-      by_index(tile, [&](int index) { return part.target + index; })(first, positions);
-    } else {
-      partitioner.locator.locate(tile, shifts, first, positions);
-    }
-  });
+  load_items<Stable>(tile, arguments.codec, arguments.source, codes, Partitioner::staged_values(arguments),
+                     [&](int first, auto& positions) {
+                       if (first_level) {
+                         by_index(tile, [&](int index) { return part.target + index; })(first, positions);
+                       } else {
+                         partitioner.locator.locate(tile, shifts, first, positions);
+                       }
+                     });
 
   // The input is older than the sampling kernel, so it has been loading while that ran.
   if (first_level) wait_for_previous_kernel();

@@ -6,6 +6,8 @@
 
 namespace lanewise::detail::gpu {
 
+inline constexpr uint32_t no_piece = ~uint32_t{0};
+
 template <class Code>
 struct piece_list {
   level<Code> last;
@@ -15,10 +17,12 @@ struct piece_list {
 
   piece* packed = nullptr;  // after two levels, written by `pack_buckets`
   parent_range whole{};     // after one, the only parent
+  uint32_t pairing = 1;     // and how many of its buckets a block takes: 1 or 2
 
   /// The piece that starts `skip` items into some neighbouring buckets, which run from `start` to `end`.
-  [[nodiscard]] LANEWISE_DEVICE piece cut(const parent_range& parent, uint32_t parent_number, uint32_t bucket, uint32_t buckets,
-                                          uint32_t start, uint32_t end, uint32_t skip) const {
+  [[nodiscard]] LANEWISE_DEVICE piece cut(const parent_range& parent, uint32_t parent_number, uint32_t bucket,
+                                          uint32_t buckets, uint32_t start, uint32_t end,
+                                          uint32_t skip) const {
     const uint32_t tile_items = last.table.tile_items;
     const uint32_t count = lesser(end - start - skip, capacity);
     // In a parent of one bucket every tile is one run, so a piece knows its tiles without a search.
@@ -34,7 +38,8 @@ struct piece_list {
         .first_bucket = static_cast<uint16_t>(bucket),
         .buckets = static_cast<uint16_t>(buckets),
         .parent = 0,
-        .unfinished = end - start > capacity && parent.constant == 0 && !last.maps[parent_number].is_constant(bucket),
+        .unfinished =
+            end - start > capacity && parent.constant == 0 && !last.maps[parent_number].is_constant(bucket),
     };
   }
 
@@ -43,25 +48,28 @@ struct piece_list {
     if (first.unfinished != 0) append_merge_range(*progress, ranges, first.target, bucket_items, capacity);
   }
 
-  /// A block's piece, which is empty if there is none of that number. Also says how many there may be.
+  /// A block's piece, which is empty if there is none of that number. Moves `number` on to the
+  /// block's next.
   template <class Block>
-  LANEWISE_DEVICE piece take(Block block, uint32_t number, uint32_t& total) const {
+  LANEWISE_DEVICE piece take(Block block, uint32_t& number) const {
     if (packed == nullptr) return take_unpacked(block, number);
     piece part = load_now(packed + number);
-    total = progress->pieces;
+    const uint32_t total = progress->pieces;
     // A listed piece has buckets, but asking makes its load go out beside the total's, not after it.
     if ((number >= total) | (part.buckets == 0)) part.count = 0;
+    number = number + gridDim.x < total ? number + gridDim.x : no_piece;
     return part;
   }
 
  private:
-  // A short input cannot spare the time to pack. Each bucket has a block for its first piece. Any later
+  // A short input cannot spare the time to pack. Each bucket, or each pair, has a block for its first
+  // piece; a pair that is too long is taken one after the other. Any later
   // piece starts in a stretch of `capacity` items that no other does, and each such stretch has a block too.
   template <class Block>
-  LANEWISE_DEVICE piece take_unpacked(Block block, uint32_t number) const {
+  LANEWISE_DEVICE piece take_unpacked(Block block, uint32_t& number) const {
     const uint32_t* starts = last.table.parent_starts;
     const bool later = number >= whole.buckets;
-    const uint32_t stretch = (number - whole.buckets) * capacity;
+    const uint32_t stretch = (number - whole.buckets) / pairing * capacity;
     uint32_t bucket = number;
     if (later) {
       bucket = 0;
@@ -71,10 +79,16 @@ struct piece_list {
       }
     }
     const uint32_t start = starts[bucket];
-    const uint32_t end = starts[bucket + 1];
+    const uint32_t pair_end = starts[lesser(bucket + 2, whole.buckets)];
+    const uint32_t own_end = starts[bucket + 1];
+    const bool leads = !later && bucket % pairing + 1 < pairing && bucket + 1 < whole.buckets;
+    const bool joins = leads && (pair_end - start <= capacity || own_end == start);
+    const uint32_t end = joins ? pair_end : own_end;
+    number = leads && !joins ? bucket + 1 : no_piece;
+    if (joins && own_end == start) ++bucket;
     const uint32_t skip = later ? round_up(stretch - start + 1, capacity) : 0;
     if (skip >= end - start) return {};
-    const piece part = cut(whole, 0, bucket, 1, start, end, skip);
+    const piece part = cut(whole, 0, bucket, joins && own_end > start ? 2 : 1, start, end, skip);
     if (!later && block.thread() == 0) queue_merge(part, end - start);
     return part;
   }

@@ -13,7 +13,8 @@ struct block_capacities {
   std::uint32_t tile = 0;
   std::uint32_t piece = 0;
   std::uint32_t multiprocessors = 0;
-  std::uint64_t table_bytes = 0;  // what the contract's bound on scratch leaves for the levels' tables
+  std::uint32_t resident_pieces = 0;  // that the whole GPU sorts at once
+  std::uint64_t table_bytes = 0;      // what the contract's bound on scratch leaves for the levels' tables
 };
 
 /// The contract allows 5% and 32 MiB beyond a copy of the items; the rest goes to maps and pieces.
@@ -32,12 +33,13 @@ struct level_plan {
 struct slab_plan {
   level_plan first;
   level_plan second;
+  std::uint32_t pairing = 1;  // buckets for each block of the finish, after one level
   std::uint32_t finish_blocks = 0;
   std::uint32_t most_pieces = 0;
 };
 
 /// The length of the slabs that are sorted on their own and then merged: usually the whole count.
-std::uint64_t slab_items(std::uint64_t count, const block_capacities& blocks);
+std::uint64_t slab_items(std::uint64_t count, std::uint64_t longest, const block_capacities& blocks);
 
 slab_plan plan_slab(std::uint32_t count, const block_capacities& blocks);
 

@@ -53,8 +53,8 @@ struct sampler {
 
   /// Walks down one bucket of the level above, cutting it into pieces, which are this level's tiles, and
   /// noting in `sampled` where each sample lies. Ends with a barrier.
-  LANEWISE_DEVICE void walk(block_type block, const sample_arguments<Code>& arguments, const parent_range& parent,
-                            const strata& sample, uint32_t* sampled) {
+  LANEWISE_DEVICE void walk(block_type block, const sample_arguments<Code>& arguments,
+                            const parent_range& parent, const strata& sample, uint32_t* sampled) {
     constexpr int batch = 4;
     const bucket_table& table = arguments.above.table;
     const uint32_t tile_items = arguments.own.table.tile_items;
@@ -95,7 +95,8 @@ struct sampler {
           // A piece ends no later than where the next begins.
           if (next_piece > 0) (&part)[-1].last_tile = first + i;
         }
-        if (begin < end && end == parent.count) arguments.pieces[parent.first_tile + next_piece - 1].last_tile = first + i;
+        if (begin < end && end == parent.count)
+          arguments.pieces[parent.first_tile + next_piece - 1].last_tile = first + i;
         begin = end;
       }
       found += sum.total;
@@ -106,7 +107,9 @@ struct sampler {
   /// Whether no bucket of the map gets many more samples than chance explains.
   LANEWISE_DEVICE bool is_even(block_type block, const rows& tile, const Code (&codes)[Shape.items],
                                const map_header<Code>& map, uint32_t buckets) {
-    tile.each_row([&](int row) { sorter.counters.count(block, sorter.counters.ticket(map.line(codes[row]), tile.holds(row))); });
+    tile.each_row([&](int row) {
+      sorter.counters.count(block, sorter.counters.ticket(map.line(codes[row]), tile.holds(row)));
+    });
     block.sync();
     const uint32_t samples = sorter.counters.counter(block.thread());
     sorter.counters.counter(block.thread()) = 0;
@@ -116,11 +119,14 @@ struct sampler {
   /// Takes splitters at the quantiles of the sorted sample. A code
   /// that fills a whole quantile gets a splitter on either side, and so a bucket of its own.
   LANEWISE_DEVICE void choose_splitters(block_type block, const code_stage<Code>& sorted, uint32_t samples,
-                                            uint32_t buckets, bucket_map<Code>& map, map_header<Code>& header) {
+                                        uint32_t buckets, bucket_map<Code>& map, map_header<Code>& header) {
     const auto splitter_at = [&](uint32_t cut) {
-      const auto quantile = [&](uint32_t number) { return sorted.load(number * (samples - 1) / (buckets - 2)); };
+      const auto quantile = [&](uint32_t number) {
+        return sorted.load(number * (samples - 1) / (buckets - 2));
+      };
       const Code code = quantile(cut);
-      const bool opens = cut + 2 < buckets && quantile(cut + 1) == code && (cut == 0 || quantile(cut - 1) != code);
+      const bool opens =
+          cut + 2 < buckets && quantile(cut + 1) == code && (cut == 0 || quantile(cut - 1) != code);
       return opens && code != 0 ? code - 1 : code;
     };
     const uint32_t cut = block.thread();
@@ -142,7 +148,8 @@ struct sampler {
     header.steps = 0;
     while (block.any(fullest >> header.steps != 0)) ++header.steps;
     for (uint32_t cell = block.thread(); cell < guide_cells; cell += block.size) {
-      map.tables.guide[cell] = static_cast<uint16_t>(lesser(sorter.counters.counter(cell), most_buckets - (1U << header.steps)));
+      map.tables.guide[cell] =
+          static_cast<uint16_t>(lesser(sorter.counters.counter(cell), most_buckets - (1U << header.steps)));
     }
   }
 };
@@ -165,7 +172,8 @@ LANEWISE_DEVICE parent_range open_parent(Block block, const sample_arguments<Cod
   parent.source = parent.start / tile_alignment * tile_alignment + bucket * tile_alignment;
   parent.constant = arguments.above.maps[0].is_constant(bucket) ? 1 : 0;
   if (block.thread() == 0) {
-    for (uint32_t slot = parent.first_tile + divide_up(parent.count, tile_items); slot <= end / tile_items + bucket; ++slot) {
+    for (uint32_t slot = parent.first_tile + divide_up(parent.count, tile_items);
+         slot <= end / tile_items + bucket; ++slot) {
       arguments.pieces[slot].count = 0;
     }
   }
@@ -183,7 +191,8 @@ __global__ void __launch_bounds__(Sampler::shape.threads, Sampler::shape.blocks)
   release_next_kernel();
 
   parent_range parent = open_parent(block, arguments);
-  parent.buckets = parent.constant != 0 ? 1 : lesser(divide_up(parent.count, arguments.bucket_items), table.row - 1);
+  parent.buckets =
+      parent.constant != 0 ? 1 : lesser(divide_up(parent.count, arguments.bucket_items), table.row - 1);
   const uint32_t wanted = lesser<uint32_t>(parent.buckets * arguments.samples_per_bucket, arguments.capacity);
   strata sample{.stride = parent.count + 1, .count = 0, .seed = arguments.seed + blockIdx.x * 0x632be5abU};
   if (parent.buckets >= fewest_buckets) {
@@ -194,16 +203,19 @@ __global__ void __launch_bounds__(Sampler::shape.threads, Sampler::shape.blocks)
   }
   auto* sampled = reinterpret_cast<uint32_t*>(Sampler::layout::stage_memory());
   if (!first_level) sampler.walk(block, arguments, parent, sample, sampled);
-  for (uint32_t i = block.thread(); i <= parent.buckets; i += block.size) table.parent_starts[blockIdx.x * table.row + i] = 0;
+  for (uint32_t i = block.thread(); i <= parent.buckets; i += block.size)
+    table.parent_starts[blockIdx.x * table.row + i] = 0;
 
   bucket_map<Code>& map = arguments.own.maps[blockIdx.x];
   map_header<Code> header{};  // sends every key to bucket 0
   if (sample.count > 0) {
     const typename Sampler::rows tile(block, static_cast<int>(sample.count));
     Code codes[Sampler::shape.items];
-    load_items<false>(tile, arguments.codec, arguments.source, codes, {},
-                      by_index(tile, [&](int stratum) { return first_level ? sample.position(stratum) : sampled[stratum]; }));
-    if (arguments.canonical) tile.each_row([&](int row) { codes[row] = arguments.codec.order.canonical(codes[row]); });
+    load_items<false>(tile, arguments.codec, arguments.source, codes, {}, by_index(tile, [&](int stratum) {
+                        return first_level ? sample.position(stratum) : sampled[stratum];
+                      }));
+    if (arguments.canonical)
+      tile.each_row([&](int row) { codes[row] = arguments.codec.order.canonical(codes[row]); });
 
     const group::extremes<Code> range = sampler.sorter.measure(block, tile, codes);
     header.high = range.high;

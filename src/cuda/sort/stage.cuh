@@ -17,7 +17,8 @@ class code_stage {
  public:
   static constexpr int item_bytes = sizeof(Code);
 
-  LANEWISE_DEVICE code_stage(std::byte* memory, int /*capacity*/) : codes_(reinterpret_cast<Code*>(memory) + stage_front) {}
+  LANEWISE_DEVICE code_stage(std::byte* memory, int /*capacity*/)
+      : codes_(reinterpret_cast<Code*>(memory) + stage_front) {}
 
   [[nodiscard]] LANEWISE_DEVICE Code load(int i) const { return codes_[i]; }
   [[nodiscard]] LANEWISE_DEVICE Code code(int i) const { return codes_[i]; }
@@ -36,7 +37,9 @@ class packed_stage : public code_stage<uint64_t> {
 
   [[nodiscard]] LANEWISE_DEVICE uint32_t code(int i) const { return static_cast<uint32_t>(load(i) >> 32); }
   [[nodiscard]] LANEWISE_DEVICE uint32_t origin(int i) const { return static_cast<uint32_t>(load(i)); }
-  LANEWISE_DEVICE void store(int i, uint32_t code, uint32_t origin) const { store(i, uint64_t{code} << 32 | origin); }
+  LANEWISE_DEVICE void store(int i, uint32_t code, uint32_t origin) const {
+    store(i, uint64_t{code} << 32 | origin);
+  }
 };
 
 /// 64-bit codes, and beside them the numbers they were read as.
@@ -72,8 +75,8 @@ class split_stage {
 };
 
 template <class Code, bool Stable>
-using sort_stage =
-    std::conditional_t<!Stable, code_stage<Code>, std::conditional_t<sizeof(Code) == 4, packed_stage, split_stage>>;
+using sort_stage = std::conditional_t<!Stable, code_stage<Code>,
+                                      std::conditional_t<sizeof(Code) == 4, packed_stage, split_stage>>;
 
 /// A kernel's shared memory: its `Storage`, then a `Stage`, then the values.
 template <class Storage, class Stage>

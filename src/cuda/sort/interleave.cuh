@@ -1,0 +1,65 @@
+// Merges a few sorted tiles in one step: each item counts, by binary search, the items of the other tiles
+// that come before it. For an input too short to repay a sample, this spreads the work over the whole GPU
+// at a cost that does not depend on the keys.
+#pragma once
+
+#include "cuda/sort/items.cuh"
+
+namespace lanewise::detail::gpu {
+
+inline constexpr uint32_t most_interleaved_tiles = 16;
+inline constexpr int interleave_threads = 128;
+
+template <class Code>
+struct interleave_arguments {
+  key_codec<Code> codec;
+  bool canonical = false;
+  value_format values;
+  item_columns tiles;  // codes, packed densely, and their values
+  item_columns out;    // with no keys if they are not wanted
+  uint32_t count = 0;
+  uint32_t tile_items = 0;
+};
+
+template <class Code>
+__global__ void __launch_bounds__(interleave_threads)
+    interleave_tiles(const __grid_constant__ interleave_arguments<Code> arguments) {
+  const key_codec<Code>& codec = arguments.codec;
+  const uint32_t item = blockIdx.x * interleave_threads + threadIdx.x;
+  const uint32_t own_tile = item / arguments.tile_items;
+  const auto tile_start = [&](uint32_t tile) { return lesser(tile * arguments.tile_items, arguments.count); };
+  wait_for_previous_kernel();
+  if (item >= arguments.count) return;
+
+  // Equal keys come before this one if their tile does.
+  const Code code = codec.load(arguments.tiles.keys, item);
+  const group::extremes<Code> ties =
+      arguments.canonical ? codec.ties_of(code) : group::extremes<Code>{code, code};
+  uint32_t reached[most_interleaved_tiles];
+#pragma unroll
+  for (uint32_t tile = 0; tile < most_interleaved_tiles; ++tile) reached[tile] = tile_start(tile);
+  codec.with_stored_type([&](auto zero) {
+    const auto* codes = reinterpret_cast<const decltype(zero)*>(arguments.tiles.keys.data);
+#pragma unroll 1
+    for (uint32_t step = 1U << (31 - leading_zeros(arguments.tile_items)); step > 0; step /= 2) {
+#pragma unroll
+      for (uint32_t tile = 0; tile < most_interleaved_tiles; ++tile) {
+        const uint32_t guess = lesser(reached[tile] + step, tile_start(tile + 1));
+        const Code other = codes[guess - 1];
+        if (tile < own_tile ? other <= ties.high : other < ties.low) reached[tile] = guess;
+      }
+    }
+  });
+  uint32_t place = 0;
+#pragma unroll
+  for (uint32_t tile = 0; tile < most_interleaved_tiles; ++tile)
+    place += (tile == own_tile ? item : reached[tile]) - tile_start(tile);
+
+  if (arguments.out.keys.data != nullptr) codec.store(arguments.out.keys, place, codec.decode(code));
+  arguments.values.each_word(arguments.out.values, [&](auto zero, column to, uint32_t offset) {
+    *to.at<decltype(zero)>(place) =
+        *reinterpret_cast<const decltype(zero)*>(arguments.tiles.values.at(item) + offset);
+  });
+}
+
+}  // namespace lanewise::detail::gpu
