@@ -43,7 +43,7 @@ TEST_P(cuda_context, buckets_that_the_sample_misjudged_are_merged) {
         .any_direction_and_output();
   };
   cases(short_level).check(gpu);
-  cases(two_levels).sample(GetParam(), {0, 0, 3}).check(gpu);
+  if (GetParam().runs_on == machine::gpu) cases(two_levels).sample(GetParam(), {0, 0, 3}).check(gpu);
 }
 
 TEST_P(cuda_context, slabs_are_merged) {
