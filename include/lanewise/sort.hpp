@@ -74,7 +74,8 @@ void sort_by_key(const context& where, Keys&& keys, Values&& values, const sort_
   lanewise::sort_by_key(where, keys, values, keys, values, options);
 }
 
-/// Writes the positions of the keys in the order of `sort_by_key`.
+/// Writes the positions of the keys in the order of `sort_by_key`. They count from the start of the array,
+/// except with `rows`, where they count from the start of the row.
 template <array Keys, writable_array Indices>
 void argsort(const context& where, const Keys& keys, Indices&& indices, const sort_options& options = {}) {
   constexpr sort_types types = detail::types_for_indices<value_t<Keys>, value_t<Indices>>();
@@ -97,23 +98,27 @@ void sort_records(const context& where, Records&& records, const sort_options& o
 // The size of `sort_options::scratch` for each operation. None of these touches the device.
 
 template <class Key>
-[[nodiscard]] std::size_t sort_scratch_bytes(const context& where, std::size_t count) {
-  return scratch_bytes(where, detail::types_for_keys<Key>(), count);
+[[nodiscard]] std::size_t sort_scratch_bytes(const context& where, std::size_t count,
+                                             const sort_options& options = {}) {
+  return scratch_bytes(where, detail::types_for_keys<Key>(), count, options);
 }
 
 template <class Key, class Value>
-[[nodiscard]] std::size_t sort_by_key_scratch_bytes(const context& where, std::size_t count) {
-  return scratch_bytes(where, detail::types_for<Key, Value>(sort_kind::pairs), count);
+[[nodiscard]] std::size_t sort_by_key_scratch_bytes(const context& where, std::size_t count,
+                                                    const sort_options& options = {}) {
+  return scratch_bytes(where, detail::types_for<Key, Value>(sort_kind::pairs), count, options);
 }
 
 template <class Key, class Index>
-[[nodiscard]] std::size_t argsort_scratch_bytes(const context& where, std::size_t count) {
-  return scratch_bytes(where, detail::types_for_indices<Key, Index>(), count);
+[[nodiscard]] std::size_t argsort_scratch_bytes(const context& where, std::size_t count,
+                                                const sort_options& options = {}) {
+  return scratch_bytes(where, detail::types_for_indices<Key, Index>(), count, options);
 }
 
 template <class Key, class Record>
-[[nodiscard]] std::size_t sort_records_scratch_bytes(const context& where, std::size_t count) {
-  return scratch_bytes(where, detail::types_for_records<Key, Record>(), count);
+[[nodiscard]] std::size_t sort_records_scratch_bytes(const context& where, std::size_t count,
+                                                     const sort_options& options = {}) {
+  return scratch_bytes(where, detail::types_for_records<Key, Record>(), count, options);
 }
 
 }  // namespace lanewise

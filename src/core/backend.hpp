@@ -26,8 +26,12 @@ struct host_arrays {
   bool keys_out = false;
   bool values_in = false;
   bool values_out = false;
+  bool positions = false;
+  bool live_count = false;
 
-  [[nodiscard]] bool any() const { return keys_in || keys_out || values_in || values_out; }
+  [[nodiscard]] bool any() const {
+    return keys_in || keys_out || values_in || values_out || positions || live_count;
+  }
 };
 
 class backend {
@@ -45,6 +49,9 @@ class backend {
   [[nodiscard]] virtual void* allocate(std::size_t bytes) = 0;
   virtual void deallocate(void* data) noexcept = 0;
   virtual void release_memory() = 0;
+
+  /// Refuses device memory that was passed as the host's, before the host follows the pointer.
+  virtual void require_host_memory(const void* /*data*/) const {}
 
   /// The spans have the same size, which is not 0, and do not overlap.
   virtual void copy(span<const std::byte> from, span<std::byte> to) = 0;

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "core/backend.hpp"
+#include "core/sort_extent.hpp"
 #include "core/sort_job.hpp"
 #include "core/validation.hpp"
 
@@ -50,17 +51,21 @@ void check_indices(const sort_types& types, std::size_t count) {
 }
 
 // A job without its arrays, which is enough to size scratch.
-sort_job shape_of(const sort_types& types, std::size_t count) {
+sort_job shape_of(const sort_types& types, std::size_t count, const sort_options& options) {
   if (types.key > key_type::f64) refuse(static_cast<int>(types.key), " is not a key_type");
   const std::size_t key_bytes = size_of(types.key);
   const std::size_t value_bytes = types.kind == sort_kind::keys ? 0 : types.value_bytes;
   if (types.kind != sort_kind::keys && value_bytes == 0) refuse("value_bytes is 0");
-  if (types.kind == sort_kind::indices) check_indices(types, count);
   if (types.kind == sort_kind::records && value_bytes % key_bytes != 0) {
     refuse("a record's size, ", value_bytes, " bytes, is not a multiple of its key's, ", key_bytes);
   }
   detail::total_bytes(count, std::max(key_bytes, value_bytes), error_code::invalid_argument);
-  return {.kind = types.kind, .key = types.key, .count = count, .value_bytes = value_bytes};
+  sort_job job{.kind = types.kind, .key = types.key, .count = count, .value_bytes = value_bytes};
+  detail::describe_extent(options, job);
+  if (types.kind == sort_kind::indices) {
+    check_indices(types, job.segments == segment_kind::rows ? job.row_length : count);
+  }
+  return job;
 }
 
 std::size_t value_alignment(const sort_job& job) {
@@ -68,16 +73,18 @@ std::size_t value_alignment(const sort_job& job) {
   return job.kind == sort_kind::records ? size_of(job.key) : 1;
 }
 
-// The four arrays of a request, checked one by one and against each other.
+// The arrays of a request, checked one by one and against each other.
 class sort_arrays {
  public:
   sort_arrays(const detail::backend& target, const signature& names, const sort_request& request,
-              const sort_job& job)
+              const sort_options& options, const sort_job& job)
       : keys_in_(take(target, names.keys_in, request.keys_in, size_of(job.key), size_of(job.key))),
         keys_out_(take(target, names.keys_out, request.keys_out, size_of(job.key), size_of(job.key))),
         values_in_(take(target, names.values_in, request.values_in, job.value_bytes, value_alignment(job))),
         values_out_(
-            take(target, names.values_out, request.values_out, job.value_bytes, value_alignment(job))) {
+            take(target, names.values_out, request.values_out, job.value_bytes, value_alignment(job))),
+        positions_(take(target, detail::name_of_positions(job.segments), options.segments.positions)),
+        live_count_(take(target, "count", options.count)) {
     const argument& first = names.keys_in != nullptr ? keys_in_ : values_in_;
     if (names.values_in != nullptr) values_in_.require_same_size(first);
     if (names.keys_out != nullptr) keys_out_.require_same_size(first);
@@ -87,17 +94,23 @@ class sort_arrays {
     if (!values_out_.starts_with(values_in_)) values_out_.require_apart_from(values_in_);
     values_out_.require_apart_from(keys_in_);
     values_out_.require_apart_from(keys_out_);
+    for (const argument* input : {&positions_, &live_count_}) {
+      keys_out_.require_apart_from(*input);
+      values_out_.require_apart_from(*input);
+    }
     keys_out_.require_apart_from(values_in_);
   }
 
   void require_apart_from(const argument& scratch) const {
-    for (const argument* items : {&keys_in_, &keys_out_, &values_in_, &values_out_}) {
+    for (const argument* items :
+         {&keys_in_, &keys_out_, &values_in_, &values_out_, &positions_, &live_count_}) {
       scratch.require_apart_from(*items);
     }
   }
 
   [[nodiscard]] detail::host_arrays on_host() const {
-    return {keys_in_.on_host(), keys_out_.on_host(), values_in_.on_host(), values_out_.on_host()};
+    return {keys_in_.on_host(),    keys_out_.on_host(),  values_in_.on_host(),
+            values_out_.on_host(), positions_.on_host(), live_count_.on_host()};
   }
 
  private:
@@ -109,10 +122,16 @@ class sort_arrays {
     return {target, name, items, item_bytes, alignment};
   }
 
+  static argument take(const detail::backend& target, const char* name, const integer_span& integers) {
+    return {target, name, integers.items, integers.item_bytes, integers.item_bytes};
+  }
+
   argument keys_in_;
   argument keys_out_;
   argument values_in_;
   argument values_out_;
+  argument positions_;
+  argument live_count_;
 };
 
 }  // namespace
@@ -123,8 +142,9 @@ void run_sort(const context& where, const sort_request& request, const sort_opti
     detail::backend& target = where.backend();
     if (options.order > descending) refuse(static_cast<int>(options.order), " is not a sort_order");
     const span<const void> first = names.keys_in != nullptr ? request.keys_in : request.values_in;
-    sort_job job = shape_of(request.types, first.size());
-    const sort_arrays arrays(target, names, request, job);
+    sort_job job = shape_of(request.types, first.size(), options);
+    const sort_arrays arrays(target, names, request, options, job);
+    detail::attach_extent(target, options, arrays.on_host(), job);
     if (job.count == 0) return;
 
     job.order = options.order;
@@ -142,9 +162,10 @@ void run_sort(const context& where, const sort_request& request, const sort_opti
   });
 }
 
-std::size_t scratch_bytes(const context& where, const sort_types& types, std::size_t count) {
+std::size_t scratch_bytes(const context& where, const sort_types& types, std::size_t count,
+                          const sort_options& options) {
   return detail::as_operation(signature_of(types.kind).operation, [&] {
-    const sort_job job = shape_of(types, count);
+    const sort_job job = shape_of(types, count, options);
     return count == 0 ? 0 : detail::with_alignment_slack(where.backend().sort_scratch_bytes(job));
   });
 }

@@ -56,6 +56,11 @@ class cuda_backend final : public backend {
     gpu_->rings.clear();
   }
 
+  void require_host_memory(const void* data) const override {
+    const device_scope scope(gpu_->ordinal);
+    classify_host_memory(data, 1);
+  }
+
   void copy(span<const std::byte> from, span<std::byte> to) override {
     const device_scope scope(gpu_->ordinal);
     const std::size_t bytes = from.size();
