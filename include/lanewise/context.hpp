@@ -70,7 +70,7 @@ class context {
 
   void copy(span<const void> from, span<void> to, std::size_t item_bytes) const;
 
-  /// Returns when all enqueued work has finished.
+  /// Returns when all enqueued work has finished, and throws any deferred error of that work.
   void wait() const;
 
   /// Waits, then gives the pool's idle scratch and staging memory back to the system.

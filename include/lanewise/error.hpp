@@ -12,6 +12,7 @@ enum class error_code : std::uint8_t {
   out_of_memory,     // nothing was written, and the context still works
   unavailable,       // the back end is not in this build, or the machine has no device for it
   device_failure,    // the device or its driver reported a fault
+  deferred,          // finished work met a bad value in device memory; the context still works
 };
 
 /// Its message names the operation and the offending value.

@@ -57,6 +57,9 @@ class backend {
   virtual void copy(span<const std::byte> from, span<std::byte> to) = 0;
   virtual void wait() = 0;
 
+  /// Throws, once, what kernels have reported. A back end that checks everything at once has nothing to do.
+  virtual void throw_deferred_error() {}
+
   virtual std::vector<phase_time> profile(void (*call)(void*), void* argument) = 0;
 
   [[nodiscard]] virtual std::size_t sort_scratch_bytes(const sort_job& job) const = 0;

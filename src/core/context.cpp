@@ -7,6 +7,7 @@
 namespace lanewise {
 
 using detail::as_operation;
+using detail::as_queued_operation;
 
 void detail::buffer_deleter::operator()(void* data) const noexcept { owner->deallocate(data); }
 
@@ -23,14 +24,14 @@ context context::with_stream(cuda_stream stream) const {
 }
 
 detail::allocation context::allocate_items(std::size_t count, std::size_t item_bytes) const {
-  return as_operation("allocate", [&] {
+  return as_queued_operation("allocate", *backend_, [&] {
     const std::size_t bytes = detail::total_bytes(count, item_bytes, error_code::out_of_memory);
     return detail::allocation(bytes == 0 ? nullptr : backend_->allocate(bytes), {backend_});
   });
 }
 
 void context::copy(span<const void> from, span<void> to, std::size_t item_bytes) const {
-  as_operation("copy", [&] {
+  as_queued_operation("copy", *backend_, [&] {
     const detail::argument source(*backend_, "the source", from, item_bytes);
     const detail::argument destination(*backend_, "the destination", to, item_bytes);
     destination.require_same_size(source);

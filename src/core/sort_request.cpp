@@ -138,7 +138,7 @@ class sort_arrays {
 
 void run_sort(const context& where, const sort_request& request, const sort_options& options) {
   const signature names = signature_of(request.types.kind);
-  detail::as_operation(names.operation, [&] {
+  detail::as_queued_operation(names.operation, where.backend(), [&] {
     detail::backend& target = where.backend();
     if (options.order > descending) refuse(static_cast<int>(options.order), " is not a sort_order");
     const span<const void> first = names.keys_in != nullptr ? request.keys_in : request.values_in;

@@ -38,6 +38,16 @@ decltype(auto) as_operation(const char* name, const Body& body) {
   }
 }
 
+/// An operation that uses the back end's queue. A deferred error of earlier work is thrown instead of running
+/// it.
+template <class Body>
+decltype(auto) as_queued_operation(const char* name, backend& target, const Body& body) {
+  return as_operation(name, [&]() -> decltype(auto) {
+    target.throw_deferred_error();
+    return body();
+  });
+}
+
 /// Beyond any machine, and low enough that sums of a few such sizes cannot overflow.
 inline constexpr std::size_t largest_array_bytes = std::size_t{1} << 58;
 

@@ -23,7 +23,8 @@ namespace {
 
 class cuda_backend final : public backend {
  public:
-  cuda_backend(std::shared_ptr<device> gpu, cudaStream_t stream) : gpu_(std::move(gpu)) {
+  cuda_backend(std::shared_ptr<device> gpu, cudaStream_t stream)
+      : gpu_(std::move(gpu)), faults_(gpu_->faults.slot_of(stream)) {
     queue_.stream = stream;
   }
 
@@ -54,6 +55,7 @@ class cuda_backend final : public backend {
     require_not_capturing(queue_.stream, "releasing memory");
     gpu_->pool.trim(queue_.stream);
     gpu_->rings.clear();
+    throw_deferred_error();
   }
 
   void require_host_memory(const void* data) const override {
@@ -82,12 +84,23 @@ class cuda_backend final : public backend {
       transfer.download(from.data(), to.data(), classify_host_memory(to.data(), bytes), bytes);
     }
     transfer.finish();
+    throw_deferred_error();
   }
 
   void wait() override {
     const device_scope scope(gpu_->ordinal);
     require_not_capturing(queue_.stream, "a wait");
     synchronize(queue_.stream);
+    throw_deferred_error();
+  }
+
+  void throw_deferred_error() override {
+    if (!fault_board::has_fault(faults_)) return;
+    const device_scope scope(gpu_->ordinal);
+    if (is_capturing(queue_.stream)) return;
+    // The faulty work may still be running, and would report a second time.
+    synchronize(queue_.stream);
+    fault_board::throw_faults(faults_);
   }
 
   std::vector<phase_time> profile(void (*call)(void*), void* argument) override {
@@ -114,7 +127,10 @@ class cuda_backend final : public backend {
   }
 
  private:
+  [[nodiscard]] std::uint32_t* fault_words() { return gpu_->faults.words_of(faults_); }
+
   std::shared_ptr<device> gpu_;
+  fault_board::slot& faults_;
   launch_queue queue_;
 };
 

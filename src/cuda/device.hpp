@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "cuda/fault_board.hpp"
 #include "cuda/host_transfer.hpp"
 #include "cuda/memory_pool.hpp"
 #include "cuda/sort/engine.hpp"
@@ -17,6 +18,7 @@ struct device {
   const device_limits limits;
   const memory_pool pool;
   idle_rings rings;
+  fault_board faults;
 };
 
 /// Throws `error_code::unavailable` if there is no driver, no such GPU, or one that is too old.
