@@ -119,10 +119,15 @@ class cuda_backend final : public backend {
 
   void sort(const sort_job& job, host_arrays on_host, void* scratch) override {
     const device_scope scope(gpu_->ordinal);
-    if (on_host.any()) return staged_sort(job, on_host, scratch, *gpu_, queue_);
+    sort_job reporting = job;
+    if (job.segments != segment_kind::none || job.live_count.bytes != 0) reporting.faults = fault_words();
+    if (on_host.any()) {
+      staged_sort(reporting, on_host, scratch, *gpu_, queue_);
+      return throw_deferred_error();
+    }
     const memory_pool::block pooled =
         gpu_->pool.borrow(scratch == nullptr ? sort_scratch_bytes(job) : 0, queue_.stream);
-    enqueue_sort(job, gpu_->limits, pooled ? pooled.get() : scratch, queue_);
+    enqueue_sort(reporting, gpu_->limits, pooled ? pooled.get() : scratch, queue_);
     mark_phase(queue_, nullptr);
   }
 
