@@ -42,6 +42,21 @@ bool sort_structs(const lw::context& context) {
   return splats[0].id == 1 && splats[1].id == 2 && splats[2].id == 0;
 }
 
+bool sort_each_row_of_a_sparse_matrix(const lw::context& context) {
+  const auto row_starts = context.upload(std::vector{0, 2, 2, 5});
+  auto columns = context.upload(std::vector{8, 3, 5, 0, 4});
+  auto entries = context.upload(std::vector{0.1, 0.2, 0.3, 0.4, 0.5});
+  lw::sort_by_key(context, columns, entries, lw::offsets(row_starts));
+  return context.download(entries) == std::vector{0.2, 0.1, 0.4, 0.5, 0.3};
+}
+
+bool sort_rows_up_to_a_count_on_the_device(const lw::context& context) {
+  auto scores = context.upload(std::vector{1, 3, 2, 4, 6, 0, 9});
+  const auto count = context.upload(std::vector{5});
+  lw::sort(context, scores, {.order = lw::descending, .segments = lw::rows(3), .count = count});
+  return context.download(scores) == std::vector{3, 2, 1, 6, 4, 0, 9};
+}
+
 bool catch_a_mistake(const lw::context& context) {
   std::vector<int> keys{3, 2, 1};
   std::vector<int> too_few_values{0, 1};
@@ -59,7 +74,9 @@ bool catch_a_mistake(const lw::context& context) {
 int main() try {
   const lw::context context = lw::best();
   const bool correct = sort_a_host_vector(context) && sort_pairs_in_buffers(context) &&
-                       argsort_with_own_scratch(context) && sort_structs(context) && catch_a_mistake(context);
+                       argsort_with_own_scratch(context) && sort_structs(context) &&
+                       sort_each_row_of_a_sparse_matrix(context) &&
+                       sort_rows_up_to_a_count_on_the_device(context) && catch_a_mistake(context);
   std::printf("%s on %s\n", correct ? "Every result is right" : "A result is WRONG",
               context.device_name().c_str());
   return correct ? 0 : 1;

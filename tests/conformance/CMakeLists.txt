@@ -6,9 +6,11 @@ function(lanewise_test_objects name)
   target_link_libraries(${name} PUBLIC GTest::gmock GTest::gtest_main TBB::tbb)
 endfunction()
 
-lanewise_test_objects(conformance_harness case_list.cpp key_shapes.cpp reference.cpp sort_case.cpp target.cpp)
-lanewise_test_objects(conformance_tests api_test.cpp error_test.cpp sort_test.cpp)
-lanewise_test_objects(conformance_cuda_tests cuda_test.cpp)
+lanewise_test_objects(conformance_harness case_list.cpp key_shapes.cpp reference.cpp segment_shapes.cpp
+  sort_case.cpp target.cpp)
+lanewise_test_objects(conformance_tests api_test.cpp error_test.cpp segment_api_test.cpp segment_test.cpp
+  sort_test.cpp)
+lanewise_test_objects(conformance_cuda_tests cuda_test.cpp deferred_test.cpp)
 lanewise_test_objects(conformance_huge_tests huge_test.cpp)
 
 add_executable(lanewise-test-cpu on_cpu.cpp)

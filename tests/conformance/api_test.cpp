@@ -119,6 +119,13 @@ TEST_P(api, scratch_stays_within_the_contracts_bound) {
       types.push_back({sort_kind::records, key, words * size_of(key)});
     for (const std::size_t size : {4, 8}) types.push_back({sort_kind::indices, key, size});
   }
+  const span<const int> integers(nullptr, 1);
+  const std::vector<sort_options> extents{{},
+                                          offsets(integers),
+                                          rows(32),
+                                          rows(100'000),
+                                          {.count = integers},
+                                          {.segments = heads(integers), .count = integers}};
   for (const sort_types& each : types) {
     const std::size_t key_copies = each.kind == sort_kind::indices   ? 2
                                    : each.kind == sort_kind::records ? 0
@@ -127,7 +134,9 @@ TEST_P(api, scratch_stays_within_the_contracts_bound) {
     const bool narrow_indices = each.kind == sort_kind::indices && each.value_bytes == 4;
     for (std::size_t count = std::size_t{1} << (narrow_indices ? 32 : 33); count > 0; count = count * 7 / 8) {
       const std::size_t bound = count * item_bytes * 105 / 100 + (std::size_t{32} << 20);
-      const std::size_t needed = scratch_bytes(where(), each, count);
+      std::size_t needed = 0;
+      for (const sort_options& extent : extents)
+        needed = std::max(needed, scratch_bytes(where(), each, count, extent));
       EXPECT_LE(needed, bound) << describe({.types = each, .count = count});
       if (needed > bound) break;
     }

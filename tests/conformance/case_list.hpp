@@ -44,7 +44,7 @@ class case_list {
   case_list& times(Field sort_case::* field, const std::vector<std::type_identity_t<Field>>& choices) {
     std::vector<sort_case> product;
     for (sort_case spec : cases_) {
-      for (const Field choice : choices) {
+      for (const Field& choice : choices) {
         spec.*field = choice;
         product.push_back(spec);
       }

@@ -1,5 +1,5 @@
 // Counts around 2^32. No reference fits, so items are made and checked a chunk at a time: the result must
-// rise, and have the input's checksum.
+// rise, and have the input's checksum. Also a sort with hundreds of millions of segments.
 #include <tbb/parallel_for.h>
 #include <unistd.h>
 
@@ -31,12 +31,12 @@ class huge_sort {
         values_(where.allocate<std::uint32_t>(HasValues ? count : 0)) {}
 
   template <class KeyAt>
-  void check(KeyAt key_at) {
+  void check(KeyAt key_at, const sort_options& options) {
     const std::uint64_t checksum = generate(key_at);
     if constexpr (HasValues) {
-      sort_by_key(where_, keys_, values_);
+      sort_by_key(where_, keys_, values_, options);
     } else {
-      sort(where_, keys_);
+      sort(where_, keys_, options);
     }
     verify(checksum);
   }
@@ -110,7 +110,7 @@ class huge_sort {
 class huge : public on_target {
  protected:
   template <class Key, bool HasValues, class KeyAt>
-  void check(std::size_t count, KeyAt key_at) const {
+  void check(std::size_t count, KeyAt key_at, const sort_options& options = {}) const {
     // Host memory is promised beyond what exists, so the CPU back end cannot be left to report a lack of it.
     const auto host_bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
     const std::size_t array_bytes = count * (sizeof(Key) + (HasValues ? 4 : 0));
@@ -118,7 +118,7 @@ class huge : public on_target {
       GTEST_SKIP() << "the machine has too little memory for " << array_bytes << " bytes and their scratch";
     }
     try {
-      huge_sort<Key, HasValues>(where(), count).check(key_at);
+      huge_sort<Key, HasValues>(where(), count).check(key_at, options);
     } catch (const error& cause) {
       if (cause.code() != error_code::out_of_memory) throw;
       GTEST_SKIP() << cause.what();
@@ -139,6 +139,30 @@ TEST_P(huge, more_than_2_to_32_equal_bytes) {
   });
 }
 
+TEST_P(huge, two_hundred_million_segments) {
+  constexpr std::size_t segment_count = 200'000'000;
+  std::vector<std::uint32_t> positions(segment_count + 1);
+  for (std::size_t index = 0; index < segment_count; ++index) {
+    const std::uint32_t dice = spread<std::uint16_t>(index);
+    const std::uint32_t short_length = dice < 64 ? 5 : static_cast<std::uint32_t>(dice < 4'096);
+    positions[index + 1] = positions[index] + (index % 70'000'000 == 1'234 ? 2'000'003 : short_length);
+  }
+  std::vector<std::uint32_t> expected(positions.back());
+  for (std::size_t index = 0; index < expected.size(); ++index)
+    expected[index] = spread<std::uint32_t>(index);
+
+  auto keys = where().upload(expected);
+  auto scratch = where().allocate<std::byte>(
+      sort_scratch_bytes<std::uint32_t>(where(), keys.size(), offsets(span<const std::uint32_t>())));
+  sort(where(), keys, {.scratch = scratch, .segments = offsets(where().upload(positions))});
+  tbb::parallel_for(index_range(0, segment_count), [&](index_range part) {
+    for (std::size_t index = part.begin(); index < part.end(); ++index) {
+      std::sort(expected.begin() + positions[index], expected.begin() + positions[index + 1]);
+    }
+  });
+  EXPECT_TRUE(where().download(keys) == expected);
+}
+
 // These need tens of gigabytes, and a CPU would take minutes over them.
 using huge_on_gpu = huge;
 
@@ -152,6 +176,17 @@ TEST_P(huge_on_gpu, words_beyond_2_to_32) {
 
 TEST_P(huge_on_gpu, stable_pairs_beyond_2_to_32) {
   check<std::uint16_t, true>(two_to_32 + 5, spread<std::uint16_t>);
+}
+
+// Each segment has keys above those of the one before, so the whole result rises.
+TEST_P(huge_on_gpu, a_segment_beyond_2_to_32) {
+  constexpr std::size_t first = 1'000;
+  constexpr std::size_t last = first + two_to_32 + 5;
+  const auto key_at = [](std::uint64_t index) {
+    const std::uint32_t segment = index < first ? 0 : index < last ? 1 : 2;
+    return segment << 30 | spread<std::uint32_t>(index) >> 2;
+  };
+  check<std::uint32_t, false>(last + 70, key_at, heads(where().upload(std::vector{first, last})));
 }
 
 std::vector<target> first_target_if_gpu() {

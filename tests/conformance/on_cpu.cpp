@@ -33,7 +33,8 @@ void compare_with_stable_sort() {
   };
   std::ranges::stable_sort(expected, less,
                            [&](std::uint64_t index) { return std::bit_cast<Key>(Bits(keys[index])); });
-  EXPECT_EQ(reference_order(keys, key_type_of<Key>, sort_kind::indices, ascending), expected);
+  EXPECT_EQ(reference_order(keys, key_type_of<Key>, sort_kind::indices, ascending, {0, keys.size()}),
+            expected);
 }
 
 TEST(reference, agrees_with_the_languages_own_comparisons) {

@@ -10,6 +10,7 @@
 #include "distributions.hpp"
 #include "key_shapes.hpp"
 #include "reference.hpp"
+#include "segment_shapes.hpp"
 
 namespace lanewise::test {
 namespace {
@@ -67,25 +68,41 @@ std::string describe_difference(const bytes& actual, const bytes& expected, std:
          " are wrong, the last at " + std::to_string(wrong.back() / item_bytes);
 }
 
+std::string describe_extent(const sort_case& spec) {
+  std::ostringstream text;
+  if (spec.segments == segment_kind::rows) text << " rows=" << spec.row_length;
+  if (spec.has_positions()) {
+    text << (spec.segments == segment_kind::heads ? " heads=" : " offsets=") << spec.lengths
+         << (spec.margins ? " margins" : "");
+    if (spec.position_count) text << " positions=" << *spec.position_count;
+  }
+  if (spec.live_count) text << " live_count=" << *spec.live_count;
+  if (spec.has_positions() || spec.live_count)
+    text << (spec.integers.is_signed ? " as_i" : " as_u") << 8 * spec.integers.bytes;
+  return text.str();
+}
+
 }  // namespace
 
 std::string describe(const sort_case& spec) {
   constexpr std::array kinds{"sort", "sort_by_key", "argsort", "sort_records"};
-  constexpr std::array placements{"aligned", "misaligned",   "tight",
-                                  "host",    "keys_on_host", "outputs_on_host"};
+  constexpr std::array placements{"aligned",      "misaligned",      "tight",         "host",
+                                  "keys_on_host", "outputs_on_host", "extent_on_host"};
   std::ostringstream text;
   text << kinds.at(static_cast<std::size_t>(spec.types.kind)) << ' ' << bench::name_of(spec.types.key)
        << " value_bytes=" << spec.types.value_bytes << " count=" << spec.count << ' ' << spec.shape
        << (spec.order == ascending ? " ascending" : " descending") << (spec.in_place ? " in_place " : " ")
        << placements.at(static_cast<std::size_t>(spec.place)) << (spec.own_scratch ? " own_scratch" : "")
-       << " seed=" << spec.seed;
+       << describe_extent(spec) << " seed=" << spec.seed;
   return text.str();
 }
 
-case_data::case_data(const sort_case& described) : spec(described) {
+case_data::case_data(const sort_case& described) : spec(described), positions(make_positions(spec)) {
   const auto [kind, type, value_bytes, signed_indices] = spec.types;
   const std::vector<std::uint64_t> keys = make_keys(spec.shape, type, spec.count, spec.seed);
-  const std::vector<std::uint64_t> sources = reference_order(keys, type, kind, spec.order);
+  std::vector<std::uint64_t> sources =
+      reference_order(keys, type, kind, spec.order,
+                      reference_bounds(spec.segments, positions, spec.row_length, spec.live_items()));
   if (takes_keys(kind)) overlay(keys_in, size_of(type), keys, size_of(type));
   if (gives_keys(kind)) keys_out = gather(keys_in, size_of(type), sources);
   if (takes_values(kind)) {
@@ -93,7 +110,20 @@ case_data::case_data(const sort_case& described) : spec(described) {
     if (kind == sort_kind::records) overlay(values_in, value_bytes, keys, size_of(type));
     values_out = gather(values_in, value_bytes, sources);
   }
-  if (kind == sort_kind::indices) overlay(values_out, value_bytes, sources, value_bytes);
+  if (kind == sort_kind::indices) {
+    if (spec.segments == segment_kind::rows) {
+      for (std::uint64_t& source : sources) source %= spec.row_length;
+    }
+    overlay(values_out, value_bytes, sources, value_bytes);
+  }
+
+  if (spec.live_count) live_count = {*spec.live_count};
+  if (spec.in_place && kind != sort_kind::indices) return;
+  // Past the live count, separate outputs keep the poison that they start with.
+  for (const auto& [output, item_bytes] : {std::pair(&keys_out, size_of(type)), {&values_out, value_bytes}}) {
+    if (!output->empty())
+      std::fill(output->data() + spec.live_items() * item_bytes, output->data() + output->size(), poison);
+  }
 }
 
 guarded_array::guarded_array(const context& owner, std::size_t size, std::size_t guard_size)
@@ -150,7 +180,32 @@ case_arrays::case_arrays(const context& where, const sort_case& spec) : where_(w
   if (takes_values(kind) && !spec.in_place)
     values_in_ = place(all_host, spec.count * value_bytes, 3 * value_alignment);
   if (kind != sort_kind::keys) values_out_ = place(host_outputs, spec.count * value_bytes, value_alignment);
-  if (spec.own_scratch) scratch_ = place(false, scratch_bytes(where, spec.types, spec.count), 1);
+
+  const bool host_extent = all_host || spec.place == extent_on_host;
+  const std::size_t integer_bytes = spec.integers.bytes;
+  if (spec.has_positions())
+    positions_ = place(host_extent, make_positions(spec).size() * integer_bytes, integer_bytes);
+  if (spec.live_count) live_count_ = place(host_extent, integer_bytes, integer_bytes);
+  if (spec.own_scratch) scratch_ = place(false, scratch_bytes(where, spec.types, spec.count, options()), 1);
+}
+
+sort_options case_arrays::options() {
+  const auto integers = [&](guarded_array& array) {
+    const span<std::byte> items = array.items();
+    return integer_span({items.data(), items.size() / spec_.integers.bytes, items.memory()},
+                        spec_.integers.bytes, spec_.integers.is_signed);
+  };
+  sort_options result{.order = spec_.order, .scratch = scratch_.items()};
+  if (spec_.has_positions()) result.segments = {spec_.segments, integers(positions_)};
+  if (spec_.segments == segment_kind::rows) result.segments = rows(spec_.row_length);
+  if (spec_.live_count) result.count = integers(live_count_);
+  return result;
+}
+
+bytes case_arrays::packed(const std::vector<std::uint64_t>& integers) const {
+  bytes result;
+  overlay(result, spec_.integers.bytes, integers, spec_.integers.bytes);
+  return result;
 }
 
 void case_arrays::load(const case_data& data) {
@@ -159,6 +214,8 @@ void case_arrays::load(const case_data& data) {
   values_in_.fill(where_, data.values_in);
   keys_out_.fill(where_, spec_.in_place ? data.keys_in : nothing);
   values_out_.fill(where_, spec_.in_place ? data.values_in : nothing);
+  positions_.fill(where_, packed(data.positions));
+  live_count_.fill(where_, packed(data.live_count));
   scratch_.fill(where_, nothing);
 }
 
@@ -172,7 +229,12 @@ void case_arrays::sort() {
   if (gives_keys(kind)) request.keys_out = counted(keys_out_);
   if (takes_values(kind)) request.values_in = counted(spec_.in_place ? values_out_ : values_in_);
   if (kind != sort_kind::keys) request.values_out = counted(values_out_);
-  run_sort(where_, request, {.order = spec_.order, .scratch = scratch_.items()});
+  run_sort(where_, request, options());
+}
+
+void case_arrays::read_outputs(case_data& data) {
+  data.keys_out = where_.download(keys_out_.items());
+  data.values_out = where_.download(values_out_.items());
 }
 
 testing::AssertionResult case_arrays::verify(const case_data& data) const {
@@ -182,6 +244,8 @@ testing::AssertionResult case_arrays::verify(const case_data& data) const {
   keys_out_.inspect(where_, "keys_out", data.keys_out, key_bytes, problems);
   keys_in_.inspect(where_, "keys_in", data.keys_in, key_bytes, problems);
   values_in_.inspect(where_, "values_in", data.values_in, spec_.types.value_bytes, problems);
+  positions_.inspect(where_, "positions", packed(data.positions), spec_.integers.bytes, problems);
+  live_count_.inspect(where_, "live_count", packed(data.live_count), spec_.integers.bytes, problems);
   scratch_.inspect(where_, "scratch", {}, 1, problems);
   if (problems.empty()) return testing::AssertionSuccess();
   return testing::AssertionFailure() << describe(data.spec) << problems;

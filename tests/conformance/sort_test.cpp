@@ -205,6 +205,53 @@ TEST_P(reduced, two_levels) {
          {{pairs, f64, 4}, two_levels, "heavy_key_in_clusters", descending}});
 }
 
+TEST_P(reduced, segments) {
+  using enum segment_kind;
+  check({{.types = {keys, f32}, .count = one_block, .segments = heads, .lengths = "tiny"},
+         {.types = {pairs, u32, 4}, .count = few_blocks, .in_place = true, .segments = offsets},
+         {.types = {keys, u64},
+          .count = few_blocks,
+          .segments = offsets,
+          .lengths = "around_a_block",
+          .margins = true},
+         {.types = {pairs, f16, 3}, .count = few_blocks, .segments = heads, .lengths = "runs_of_empty"},
+         {.types = {indices, f64, 8},
+          .count = few_blocks,
+          .segments = heads,
+          .lengths = "every_class",
+          .integers = {8, false}},
+         {.types = {records, i32, 12},
+          .count = short_level,
+          .segments = offsets,
+          .lengths = "giant_among_tiny"}});
+}
+
+TEST_P(reduced, rows) {
+  for (const std::size_t length : {3, 32, 100, 1'024, 5'000}) {
+    check({{.types = {keys, f32},
+            .count = 10'007,
+            .in_place = true,
+            .segments = segment_kind::rows,
+            .row_length = length},
+           {.types = {indices, u64, 4},
+            .count = 10'007,
+            .segments = segment_kind::rows,
+            .row_length = length}});
+  }
+}
+
+TEST_P(reduced, live_counts) {
+  using enum segment_kind;
+  check({{.types = {keys, u32}, .count = one_block, .live_count = 500},
+         {.types = {pairs, u64, 4}, .count = short_level, .in_place = true, .live_count = few_blocks},
+         {.types = {pairs, f32, 4},
+          .count = few_blocks,
+          .segments = heads,
+          .lengths = "pareto",
+          .live_count = 30'001},
+         {.types = {keys, i16}, .count = few_blocks, .segments = rows, .live_count = 30'001}});
+}
+
 INSTANTIATE_TEST_SUITE_P(, sorting, testing::ValuesIn(targets()), name_of_target);
 INSTANTIATE_TEST_SUITE_P(, reduced, testing::ValuesIn(targets()), name_of_target);
 

@@ -36,7 +36,7 @@ std::shared_ptr<CUgraphExec_st> capture(cudaStream_t stream, const std::function
 
 class streams : public on_target {
  protected:
-  // Between replays the data changes shape, and the pool is used and emptied.
+  // Between replays the keys, the positions and the live count all change, and the pool is used and emptied.
   void check_replays(sort_case spec) const {
     const auto stream = make_stream();
     const context queue = where().with_stream(stream.get());
@@ -44,6 +44,9 @@ class streams : public on_target {
     const auto graph = capture(stream.get(), [&] { arrays.sort(); });
     for (const std::string_view shape : {"special_values", "hidden_cluster", "uniform"}) {
       spec.shape = shape;
+      ++spec.seed;
+      if (spec.live_count) spec.live_count = spec.count / spec.seed;
+      spec.lengths = spec.seed == 2 ? "few_giants" : "around_a_warp";
       const case_data data(spec);
       arrays.load(data);
       require(cudaGraphLaunch(graph.get(), stream.get()));
@@ -67,6 +70,43 @@ TEST_P(streams, a_graph_is_right_on_every_replay) {
     }
   }
   check_replays({.types = {pairs, key_type::u32, 4}, .count = two_levels});
+}
+
+TEST_P(streams, a_graph_replays_with_other_positions_and_counts) {
+  using enum segment_kind;
+  for (const segment_kind kind : {none, offsets, heads, rows}) {
+    for (const bool own_scratch : {false, true}) {
+      sort_case spec{.types = {sort_kind::pairs, key_type::f32, 4},
+                     .count = std::size_t{600} * 128,
+                     .in_place = own_scratch,
+                     .own_scratch = own_scratch,
+                     .segments = kind,
+                     .position_count = 601,
+                     .row_length = 128};
+      check_replays(spec);
+      spec.live_count = spec.count;
+      check_replays(spec);
+    }
+  }
+}
+
+TEST_P(streams, each_bad_replay_is_one_error_on_its_own_stream) {
+  const auto stream = make_stream();
+  const context queue = where().with_stream(stream.get());
+  auto keys = queue.upload(std::vector{4, 3, 2, 1});
+  auto positions = queue.allocate<int>(3);
+  const auto graph =
+      capture(stream.get(), [&] { sort(where().with_stream(stream.get()), keys, offsets(positions)); });
+  for (const int middle : {9, 2, -1}) {
+    queue.copy(std::array{0, middle, 4}, positions);
+    require(cudaGraphLaunch(graph.get(), stream.get()));
+    require(cudaStreamSynchronize(stream.get()));
+    EXPECT_NO_THROW(where().wait());
+    if (middle != 2) {
+      EXPECT_THAT([&] { queue.wait(); }, fails_with(error_code::deferred, "wait", "offsets"));
+    }
+    EXPECT_NO_THROW(queue.wait());
+  }
 }
 
 TEST_P(streams, host_arrays_are_refused_without_ruining_a_capture) {

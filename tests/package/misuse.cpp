@@ -11,6 +11,8 @@ void misuse(const lanewise::context& context, std::vector<int>& keys) {
   lanewise::sort_by_key(context, keys, std::vector<std::string>());
 #elif defined(NARROW_INDEX)
   lanewise::argsort(context, keys, std::vector<short>());
+#elif defined(NARROW_OFFSETS)
+  lanewise::sort(context, keys, lanewise::offsets(std::vector<short>()));
 #elif defined(READ_ONLY_KEYS)
   lanewise::sort(context, std::as_const(keys));
 #endif
