@@ -16,7 +16,8 @@ std::size_t value_count(key_type key) { return std::size_t{1} << (8 * size_of(ke
 }  // namespace
 
 bool counting_sorter::suits(const sort_job& job) {
-  return job.kind == sort_kind::keys && size_of(job.key) <= 2 && job.count > value_count(job.key);
+  return job.kind == sort_kind::keys && job.segments == segment_kind::none && size_of(job.key) <= 2 &&
+         job.count > value_count(job.key);
 }
 
 // Counting is several times quicker than sorting, so a share must be longer to be worth a thread.

@@ -11,7 +11,7 @@ namespace lanewise::detail::cpu {
 
 class counting_sorter {
  public:
-  /// Whether the job has such keys, and enough of them to pay for visiting every counter.
+  /// Whether the job has such keys, no segments, and enough keys to pay for visiting every counter.
   static bool suits(const sort_job& job);
 
   counting_sorter(const sort_job& job, std::size_t threads, scratch_cursor& scratch);

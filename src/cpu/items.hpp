@@ -98,9 +98,9 @@ void with_constant_size(std::size_t bytes, const Visit& visit) {
 void copy_items(const item_format& format, const_columns source, range items, columns target);
 
 /// Makes item i of `target` a copy of item `static_cast<Position>(order[i])` of `source`.
-template <class Position>
-void gather_items(const item_format& format, const_columns source, const std::uint64_t* order,
-                  std::size_t count, columns target) {
+template <class Position, class Entry>
+void gather_items(const item_format& format, const_columns source, const Entry* order, std::size_t count,
+                  columns target) {
   const auto gather_column = [=](const std::byte* from, std::byte* to, std::size_t column_bytes) {
     if (to == nullptr) return;
     with_constant_size(column_bytes, [=](auto bytes) {

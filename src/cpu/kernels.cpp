@@ -9,7 +9,9 @@
 
 #include "cpu/code_sort-inl.hpp"
 #include "cpu/codes-inl.hpp"
+#include "cpu/network-inl.hpp"
 #include "cpu/quicksort-inl.hpp"
+#include "cpu/short_segments-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace lanewise::detail::cpu::HWY_NAMESPACE {
@@ -114,6 +116,13 @@ void order_leaf(const item_format& format, const std::byte* keys, std::size_t co
   }
 }
 
+void sort_bundle(const item_format& format, const_columns source, const segment_bundle& bundle,
+                 columns target) {
+  if (has_long_codes(format)) return sort_bundle_as<std::uint64_t>(format, source, bundle, target);
+  if (format.is_stable()) return sort_bundle_as<std::uint32_t>(format, source, bundle, target);
+  sort_bundle_of_codes(format, source.keys, bundle, target.keys);
+}
+
 std::size_t split_keys(const item_format& format, const std::byte* keys, std::size_t count,
                        std::uint64_t pivot, std::byte* target) {
   const auto split = has_long_codes(format) ? split_as<std::uint64_t> : split_as<std::uint32_t>;
@@ -137,6 +146,7 @@ HWY_EXPORT(classify_batch);
 HWY_EXPORT(sort_codes);
 HWY_EXPORT(sort_leaf_keys);
 HWY_EXPORT(order_leaf);
+HWY_EXPORT(sort_bundle);
 HWY_EXPORT(split_keys);
 HWY_EXPORT(quicksort_keys);
 
@@ -167,6 +177,11 @@ void sort_leaf_keys(const item_format& format, const std::byte* keys, std::size_
 void order_leaf(const item_format& format, const std::byte* keys, std::size_t count, std::uint64_t* work,
                 std::uint64_t* spare) {
   HWY_DYNAMIC_DISPATCH(order_leaf)(format, keys, count, work, spare);
+}
+
+void sort_bundle(const item_format& format, const_columns source, const segment_bundle& bundle,
+                 columns target) {
+  HWY_DYNAMIC_DISPATCH(sort_bundle)(format, source, bundle, target);
 }
 
 std::size_t split_keys(const item_format& format, const std::byte* keys, std::size_t count,

@@ -2,6 +2,7 @@
 // A "code" is a key after key_order's transform, made canonical if the sort is stable.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -19,6 +20,17 @@ inline constexpr std::size_t batch_items = 512;
 
 /// From this width on, vector quicksort outruns scalar radix passes.
 inline constexpr std::size_t wide_vector_bytes = 64;
+
+/// A power of two. Up to this length the network beats radix passes, and few tags tie.
+inline constexpr std::size_t max_bundle_items = 2048;
+
+/// Consecutive short segments, none of them empty, that are sorted in one call.
+struct segment_bundle {
+  std::size_t segments = 0;
+  std::array<std::uint16_t, max_bundle_items + 1> starts{};  // from 0, and then the end of the last
+
+  [[nodiscard]] std::size_t size() const { return starts[segments]; }
+};
 
 std::size_t vector_bytes();
 
@@ -40,6 +52,10 @@ void sort_leaf_keys(const item_format& format, const std::byte* keys, std::size_
 /// Leaves the stable order of the keys in `work`, as a `leaf_position` in the low bits of each entry.
 void order_leaf(const item_format& format, const std::byte* keys, std::size_t count, std::uint64_t* work,
                 std::uint64_t* spare);
+
+/// Sorts each segment of `source` into `target`, which lies apart from it.
+void sort_bundle(const item_format& format, const_columns source, const segment_bundle& bundle,
+                 columns target);
 
 /// Moves bare 32 or 64-bit keys to `target`, where they may lie already: first those with codes below
 /// `pivot`. Returns how many those are.

@@ -5,7 +5,6 @@
 #include <atomic>
 #include <span>
 
-#include "cpu/kernels.hpp"
 #include "cpu/quicksort.hpp"
 
 namespace lanewise::detail::cpu {
@@ -96,6 +95,14 @@ void range_sorter::sort(const_columns source, range items, const team& available
   partition(source, items, workers, map, buckets);
   empty_pool(buckets, workers);
   sort_long_buckets(buckets, workers, depth + 1);
+}
+
+void range_sorter::sort(const segment_bundle& bundle, std::size_t first, std::size_t member) const {
+  static_assert(max_bundle_items * (2 * sizeof(std::uint64_t) + max_item_bytes) <= max_leaf_bytes,
+                "A bundle must fit in a leaf.");
+  const columns leaf = workspace_of(member).leaf;
+  copy_items(format_, input_, {first, first + bundle.size()}, leaf);
+  sort_bundle(format_, leaf, bundle, output_.at(format_, first));
 }
 
 // Sorts the items that wait in the workspace into their positions of the output.

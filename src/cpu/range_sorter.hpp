@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "cpu/items.hpp"
+#include "cpu/kernels.hpp"
 #include "cpu/partition.hpp"
 #include "cpu/scratch_cursor.hpp"
 #include "cpu/team.hpp"
@@ -27,6 +28,9 @@ class range_sorter {
   /// Sorts `items` of the job's input into the same positions of its output. Teams with no member in
   /// common may sort disjoint ranges at the same time.
   void sort(range items, const team& workers) const { sort(input_, items, workers, 0); }
+
+  /// Likewise for short segments from the position `first`, on the calling thread.
+  void sort(const segment_bundle& bundle, std::size_t first, std::size_t member) const;
 
  private:
   /// One member's memory, apart from its directory. The partition's buffers overlay the rest.

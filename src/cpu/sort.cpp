@@ -4,8 +4,9 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "core/sort_extent.hpp"
 #include "cpu/counting_sort.hpp"
-#include "cpu/range_sorter.hpp"
+#include "cpu/segment_sorter.hpp"
 
 namespace lanewise::detail::cpu {
 namespace {
@@ -26,8 +27,12 @@ class wide_sorter {
                  .count = job.count,
                  .value_bytes = sizeof *order_,
                  .keys_in = keys_,
-                 .values_out = order_},
-                threads, scratch),
+                 .values_out = order_,
+                 .segments = job.segments,
+                 .positions = job.positions,
+                 .position_count = job.position_count,
+                 .row_length = job.row_length},
+                threads, scratch, /*indices_within_rows=*/false),
         copy_(for_copy_.take_columns(format_, job.count)) {
     if (for_copy_.used() > scratch.used()) scratch = for_copy_;
   }
@@ -64,7 +69,7 @@ class wide_sorter {
   std::uint64_t* order_;
   scratch_cursor for_copy_;  // the copy overlays the keys and the engine, which are done by then
   std::byte* keys_;
-  range_sorter engine_;
+  segment_sorter engine_;
   columns copy_;
 };
 
@@ -76,7 +81,7 @@ void with_sorter(const sort_job& job, int threads, scratch_cursor& scratch, cons
   } else if (item_format(job).item_bytes() > range_sorter::max_item_bytes) {
     visit(wide_sorter(job, max_team_size, scratch));
   } else {
-    visit(range_sorter(job, max_team_size, scratch));
+    visit(segment_sorter(job, max_team_size, scratch));
   }
 }
 
@@ -89,9 +94,13 @@ std::size_t sort_scratch_bytes(const sort_job& job, int threads) {
 }
 
 void sort(const sort_job& job, void* scratch, tbb::task_arena& arena) {
+  // The layout follows the capacity, as the size of scratch did.
+  const range live{0, job.live_count.bytes != 0 ? clamped_count(job.live_count, job.count) : job.count};
+  if (live.size() == 0) return;
   scratch_cursor cursor(scratch);
-  with_sorter(job, arena.max_concurrency(), cursor,
-              [&](const auto& sorter) { sorter.sort({0, job.count}, team(arena, sorter.team_size())); });
+  with_sorter(job, arena.max_concurrency(), cursor, [&](const auto& sorter) {
+    sorter.sort(live, team(arena, team::useful_size(sorter.team_size(), live.size())));
+  });
 }
 
 }  // namespace lanewise::detail::cpu
