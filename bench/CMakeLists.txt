@@ -13,6 +13,7 @@ add_library(lanewise_bench_core STATIC
   options.cpp
   report.cpp
   report_json.cpp
+  segment_plan.cpp
   suites.cpp
   workload.cpp)
 target_include_directories(lanewise_bench_core PUBLIC .)
@@ -29,9 +30,12 @@ if(LANEWISE_CUDA)
     peers/cub_merge.cu
     peers/cub_radix_keys.cu
     peers/cub_radix_pairs.cu
+    peers/cub_segmented.cu
+    peers/cub_warp_merge.cu
+    peers/cub_wide_radix.cu
     peers/thrust_sort.cu)
 
-  target_sources(lanewise-bench PRIVATE cuda_rig.cpp cuda_steps.cu)
+  target_sources(lanewise-bench PRIVATE cuda_rig.cpp cuda_segmented.cpp cuda_steps.cu)
   target_compile_definitions(lanewise-bench PRIVATE LANEWISE_BENCH_CUDA)
   target_link_libraries(lanewise-bench PRIVATE lanewise_bench_peers CUDA::cudart_static)
 endif()

@@ -22,7 +22,12 @@ contender peer(std::string_view name, const input_and_output& arrays, Sort sort)
           .in_place = true,
           .slow = name.starts_with("std::"),
           .run = [items = arrays.out, sort](span<std::byte> /*scratch*/) {
-            sort(reinterpret_cast<Item*>(items.data), items.count);
+            auto* const first = reinterpret_cast<Item*>(items.data);
+            const auto [offsets, segments] = items.segments;
+            if (offsets == nullptr) return sort(first, items.count);
+            for (std::size_t segment = 0; segment < segments; ++segment) {
+              sort(first + offsets[segment], offsets[segment + 1] - offsets[segment]);
+            }
           }};
 }
 
@@ -36,6 +41,10 @@ std::vector<contender> key_peers(const input_and_output& arrays, const hwy::Sort
   }
   found.push_back(
       peer<Key>("std::sort", arrays, [](Key* keys, std::size_t count) { std::sort(keys, keys + count); }));
+  if (arrays.in.segments.offsets != nullptr) {
+    found.push_back(peer<Key>("std::stable_sort", arrays,
+                              [](Key* keys, std::size_t count) { std::stable_sort(keys, keys + count); }));
+  }
   return found;
 }
 

@@ -1,21 +1,17 @@
 // The benchmark on a CUDA device: one stream, a clock made of events, and CUB and Thrust as peers.
 #include <cuda_runtime_api.h>
-#include <fmt/core.h>
 
 #include <memory>
 #include <utility>
 
+#include "cuda_peer.hpp"
+#include "cuda_segmented.hpp"
 #include "cuda_steps.hpp"
-#include "lanewise/error.hpp"
 #include "peers/gpu_peers.hpp"
 #include "rig.hpp"
 
 namespace lanewise::bench {
 namespace {
-
-void check(cudaError_t status) {
-  if (status != cudaSuccess) throw error(error_code::device_failure, cudaGetErrorString(status));
-}
 
 int device_attribute(cudaDeviceAttr attribute) {
   int device = 0;
@@ -49,14 +45,14 @@ class cuda_rig final : public rig {
   std::vector<contender> peers(const workload& work, const row_memory& memory) override {
     std::vector<contender> found;
     if (work.task == operation::host_sort) {
-      if (work.type == key_type::f32) found.push_back(thrust_peer(work, memory));
+      if (work.type == key_type::f32 && !work.segments) found.push_back(thrust_peer(work, memory));
       return found;
     }
+    const cub_call call = call_for(work, memory.columns);
+    if (work.segments) return segmented_peers(work, memory.columns, call, routes_, queue_);
     for (const cub_route& route : routes_) {
-      if (route.key_name == name_of(work.type) && route.value_bytes == work.value_bytes &&
-          route.min_count <= work.count && work.count <= route.max_count &&
-          (route.accepts_nan || !work.has_nan())) {
-        found.push_back(cub_peer(route, work, memory.columns));
+      if (takes_items(route, work) && route.min_count <= work.count && work.count <= route.max_count) {
+        found.push_back(cub_contender(route.name, route.run, call, memory.columns));
       }
     }
     return found;
@@ -94,24 +90,14 @@ class cuda_rig final : public rig {
   }
 
   // CUB sorts separate keys and values for argsort and records too; making them is not on its clock.
-  [[nodiscard]] contender cub_peer(const cub_route& route, const workload& work,
-                                   const input_and_output& arrays) const {
-    const cub_call call{.keys_in = arrays.in.key_at(0),
-                        .keys_out = arrays.out.key_at(0),
-                        .values_in = arrays.in.value_at(0),
-                        .values_out = arrays.out.value_at(0),
-                        .count = work.count,
-                        .key_bits = work.key_bits(),
-                        .stream = queue_.stream};
-    std::size_t scratch_bytes = 0;
-    check(route.run(nullptr, scratch_bytes, call));
-    return {.name = fmt::format("CUB {}", route.name),
-            .arrays = arrays,
-            .scratch_bytes = scratch_bytes,
-            .run = [run = route.run, call](span<std::byte> scratch) {
-              std::size_t bytes = scratch.size();
-              check(run(scratch.data(), bytes, call));
-            }};
+  [[nodiscard]] cub_call call_for(const workload& work, const input_and_output& arrays) const {
+    return {.keys_in = arrays.in.key_at(0),
+            .keys_out = arrays.out.key_at(0),
+            .values_in = arrays.in.value_at(0),
+            .values_out = arrays.out.value_at(0),
+            .count = work.count,
+            .key_bits = work.key_bits(),
+            .stream = queue_.stream};
   }
 
   [[nodiscard]] contender thrust_peer(const workload& work, const row_memory& memory) const {

@@ -37,6 +37,7 @@ __global__ void __launch_bounds__(block_threads) sum_kernel(const Step step, tal
   for (std::uint64_t index = first_index(); index < step.items.count; index += grid_threads()) {
     share = share + step(index);
   }
+  if (total == nullptr) return;
   add_across_grid(total->fingerprint, share.fingerprint);
   add_across_grid(total->negative_zeros, share.negative_zeros);
   add_across_grid(total->misplaced, share.misplaced);
@@ -65,6 +66,15 @@ cudaError_t enqueue_sum(const fill_step& step, tally* total, const step_queue& q
 
 cudaError_t enqueue_sum(const check_step& step, tally* total, const step_queue& queue) {
   return launch_sum(step, total, queue);
+}
+
+// These steps tally nothing, so no total is touched.
+cudaError_t enqueue_each(const pack_step& step, const step_queue& queue) {
+  return launch_sum(step, nullptr, queue);
+}
+
+cudaError_t enqueue_each(const unpack_step& step, const step_queue& queue) {
+  return launch_sum(step, nullptr, queue);
 }
 
 cudaError_t enqueue_cache_refill(std::byte* zeros, std::size_t bytes, const step_queue& queue) {

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 
+#include "composite.hpp"
 #include "items.hpp"
 
 namespace lanewise::bench {
@@ -17,6 +18,10 @@ struct step_queue {
 /// Runs a step on every item, and adds the tallies to `total` in device memory.
 cudaError_t enqueue_sum(const fill_step& step, tally* total, const step_queue& queue);
 cudaError_t enqueue_sum(const check_step& step, tally* total, const step_queue& queue);
+
+/// Runs a step on every item.
+cudaError_t enqueue_each(const pack_step& step, const step_queue& queue);
+cudaError_t enqueue_each(const unpack_step& step, const step_queue& queue);
 
 /// Reads a block of zeros. If it is larger than the L2 cache, only its clean lines are left there.
 cudaError_t enqueue_cache_refill(std::byte* zeros, std::size_t bytes, const step_queue& queue);

@@ -2,6 +2,7 @@
 //
 // The check shares no code with any sort. An item's value is its position in the input, so a result is right
 // if its keys never fall, equal keys have rising values, and its items hash to the same sum as the input's.
+// The number of an item's segment is part of its hash, so no item can leave its segment unnoticed.
 #pragma once
 
 #include <algorithm>
@@ -26,6 +27,25 @@ LANEWISE_BENCH_PORTABLE void store_bits(void* to, std::size_t bytes, std::uint64
   if (bytes == 8) *static_cast<std::uint64_t*>(to) = bits;
 }
 
+/// CSR offsets that cover an array. Without any, the array is segment 0.
+struct segment_list {
+  const std::uint32_t* offsets = nullptr;
+  std::uint64_t count = 1;
+
+  [[nodiscard]] constexpr std::uint64_t begin(std::uint64_t segment) const {
+    return offsets == nullptr ? 0 : offsets[segment];
+  }
+
+  /// The last segment that begins at or before `index`.
+  [[nodiscard]] constexpr std::uint64_t segment_of(std::uint64_t index) const {
+    std::uint64_t first = 0;
+    for (std::uint64_t size = count; size > 1; size -= size / 2) {
+      if (offsets[first + size / 2] <= index) first += size / 2;
+    }
+    return first;
+  }
+};
+
 /// One block of memory, so that one call copies or poisons it: either the keys and then the values, or
 /// records laid out as `struct { Key key; Value value; }`.
 struct item_array {
@@ -35,6 +55,8 @@ struct item_array {
   bool interleaved = false;
   std::byte* data = nullptr;
   const std::byte* indexed_keys = nullptr;  // if set, the values are positions in these keys
+  bool indexed_within_segment = false;
+  segment_list segments{};
 
   [[nodiscard]] constexpr std::size_t record_bytes() const {
     return 2 * std::max(size_of(type), value_bytes);
@@ -109,10 +131,11 @@ constexpr bool is_right(const tally& result, const tally& input, order_rule rule
 struct item {
   std::uint64_t key = 0;
   std::uint64_t value = 0;
+  std::uint64_t segment = 0;
 
   [[nodiscard]] constexpr tally counted(key_type type, bool in_order) const {
     const bool negative_zero = is_float(type) && key == sign_bit_of(type);
-    const std::uint64_t hash = scramble(scramble(~(negative_zero ? 0 : key)) + value);
+    const std::uint64_t hash = scramble(scramble(scramble(~(negative_zero ? 0 : key)) + value) + segment);
     return {hash, negative_zero ? hash : 0, in_order ? 0U : 1U};
   }
 };
@@ -126,7 +149,7 @@ struct fill_step {
     const std::size_t key_bytes = size_of(items.type);
     const item made{source.given_keys != nullptr ? load_bits(source.given_keys + index * key_bytes, key_bytes)
                                                  : source.recipe.bits(index),
-                    items.value_bytes != 0 ? index : 0};
+                    items.value_bytes != 0 ? index : 0, items.segments.segment_of(index)};
     store_bits(items.key_at(index), key_bytes, made.key);
     store_bits(items.value_at(index), items.value_bytes, made.value);
     return made.counted(items.type, true);
@@ -139,18 +162,22 @@ struct check_step {
   order_rule rule = order_rule::none;
 
   LANEWISE_BENCH_PORTABLE tally operator()(std::uint64_t index) const {
-    const item current = read(index);
-    const bool in_order = rule == order_rule::none || index == 0 || may_follow(read(index - 1), current);
+    const std::uint64_t segment = items.segments.segment_of(index);
+    const item current = read(index, segment);
+    const bool in_order = rule == order_rule::none || index == items.segments.begin(segment) ||
+                          may_follow(read(index - 1, segment), current);
     return current.counted(items.type, in_order);
   }
 
  private:
-  [[nodiscard]] LANEWISE_BENCH_PORTABLE item read(std::uint64_t index) const {
+  [[nodiscard]] LANEWISE_BENCH_PORTABLE item read(std::uint64_t index, std::uint64_t segment) const {
     const std::size_t key_bytes = size_of(items.type);
-    const std::uint64_t value = load_bits(items.value_at(index), items.value_bytes);
-    if (items.indexed_keys == nullptr) return {load_bits(items.key_at(index), key_bytes), value};
+    const std::uint64_t value = load_bits(items.value_at(index), items.value_bytes) +
+                                (items.indexed_within_segment ? items.segments.begin(segment) : 0);
+    if (items.indexed_keys == nullptr) return {load_bits(items.key_at(index), key_bytes), value, segment};
     // A wild index must not fault; it still spoils the fingerprint.
-    return {value < items.count ? load_bits(items.indexed_keys + value * key_bytes, key_bytes) : 0, value};
+    return {value < items.count ? load_bits(items.indexed_keys + value * key_bytes, key_bytes) : 0, value,
+            segment};
   }
 
   [[nodiscard]] constexpr bool may_follow(const item& previous, const item& current) const {

@@ -33,10 +33,14 @@ constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   throw std::runtime_error(fmt::format("{}: {}", place, cause));
 }
 
-std::string read_bytes(const std::filesystem::path& path) {
+std::string worded(std::string_view message, const file_role& role) {
+  return fmt::format(fmt::runtime(message), fmt::arg("noun", role.noun), fmt::arg("flags", role.flags));
+}
+
+std::string read_bytes(const std::filesystem::path& path, const file_role& role) {
   const std::ifstream file(path, std::ios::binary);
   if (!file) refuse(path.string(), std::generic_category().message(errno));
-  if (is_directory(path)) refuse(path.string(), "is a folder, not a file of keys");
+  if (is_directory(path)) refuse(path.string(), worded("is a folder, not a file of {noun}s", role));
   std::ostringstream bytes;
   bytes << file.rdbuf();
   return std::move(bytes).str();
@@ -48,12 +52,14 @@ bool has_extension(const std::filesystem::path& path, std::string_view extension
   return name.find(fmt::format(".{}.", extension)) != std::string::npos;
 }
 
-key_type type_in_name(const std::filesystem::path& path) {
+key_type type_in_name(const std::filesystem::path& path, key_format format, const file_role& role) {
   for (const key_type type : all_key_types) {
     if (has_extension(path, name_of(type))) return type;
   }
-  refuse(path.string(), fmt::format("the name does not give a key type; pass --type with one of {}",
-                                    fmt::join(key_type_names, ", ")));
+  if (format == key_format::text && role.text_type) return *role.text_type;
+  refuse(path.string(), fmt::format("the name does not give a type; pass {}type with one of {}", role.flags,
+                                    role.text_type ? "u32, u64, i32, i64"
+                                                   : fmt::to_string(fmt::join(key_type_names, ", "))));
 }
 
 // Generous on purpose: text with a mark, an accent or a stray byte, or in UTF-16, must reach the parser,
@@ -73,12 +79,13 @@ bool looks_like_text(std::string_view bytes) {
          zeros <= printable;
 }
 
-key_format choose_format(const std::filesystem::path& path, std::string_view bytes) {
+key_format choose_format(const std::filesystem::path& path, std::string_view bytes, const file_role& role) {
   for (const std::string_view signature : {"\x93NUMPY"sv, "PK\x03\x04"sv, "\x1f\x8b\x08"sv}) {
     if (bytes.starts_with(signature)) {
-      refuse(path.string(),
-             "starts like a NumPy, zip or gzip file; save the bare keys, for example with NumPy's tofile, "
-             "or pass --format binary if they are bare already");
+      refuse(path.string(), worded("starts like a NumPy, zip or gzip file; save the bare {noun}s, for "
+                                   "example with NumPy's tofile, "
+                                   "or pass {flags}format binary if they are bare already",
+                                   role));
     }
   }
   const bool named_text =
@@ -115,23 +122,24 @@ std::optional<std::uint64_t> parse_key(std::string_view word, key_type type) {
   }
 }
 
-std::string why_not_a_key(std::string_view word, key_type type) {
+// The message is still to be `worded`.
+std::string why_not_a_key(std::string_view word, key_type type, const file_role& role) {
   if (word.find('\0') != std::string_view::npos) {
-    return "has zero bytes; save text as UTF-8, not UTF-16, or pass --format binary for raw keys";
+    return "has zero bytes; save text as UTF-8, not UTF-16, or pass {flags}format binary for raw {noun}s";
   }
   if (word.find_first_of(",;") != std::string_view::npos) {
-    return "has a comma or semicolon; separate keys by white space, with a point for decimals and no "
+    return "has a comma or semicolon; separate {noun}s by white space, with a point for decimals and no "
            "grouping";
   }
   double number = 0;
   if (parse_number(word, number) == std::errc::invalid_argument) {
-    return "is not a decimal number; text may hold nothing else (for raw keys, pass --format binary)";
+    return "is not a decimal number; text may hold nothing else (for raw {noun}s, pass {flags}format binary)";
   }
   if (!is_float(type) && word.find_first_not_of("+-0123456789") != std::string_view::npos) {
-    return fmt::format("is not written as a whole number, as {} needs; for floats pass --type f32 or f64",
-                       name_of(type));
+    return fmt::format("is not written as a whole number, as {} needs{}", name_of(type),
+                       role.text_type ? "" : "; for floats pass --type f32 or f64");
   }
-  return fmt::format("is outside the range of {}; choose another --type", name_of(type));
+  return fmt::format("is outside the range of {}; choose another {{flags}}type", name_of(type));
 }
 
 std::string place_in_text(const std::filesystem::path& path, std::string_view before) {
@@ -142,7 +150,8 @@ std::string place_in_text(const std::filesystem::path& path, std::string_view be
 }
 
 template <class Number>
-std::vector<std::byte> parse_text(const std::filesystem::path& path, std::string_view text, key_type type) {
+std::vector<std::byte> parse_text(const std::filesystem::path& path, std::string_view text, key_type type,
+                                  const file_role& role) {
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
 
   std::vector<std::byte> keys;
@@ -151,7 +160,8 @@ std::vector<std::byte> parse_text(const std::filesystem::path& path, std::string
     const std::string_view word = text.substr(start, end - start);
     const std::optional<std::uint64_t> key = parse_key<Number>(word, type);
     if (!key) {
-      refuse(place_in_text(path, text.substr(0, start)), quoted_word(word) + ' ' + why_not_a_key(word, type));
+      refuse(place_in_text(path, text.substr(0, start)),
+             quoted_word(word) + ' ' + worded(why_not_a_key(word, type, role), role));
     }
     keys.resize(keys.size() + size_of(type));
     store_bits(&keys[keys.size() - size_of(type)], size_of(type), *key);
@@ -160,13 +170,13 @@ std::vector<std::byte> parse_text(const std::filesystem::path& path, std::string
   return keys;
 }
 
-std::vector<std::byte> parse_binary(const std::filesystem::path& path, std::string_view bytes,
-                                    key_type type) {
+std::vector<std::byte> parse_binary(const std::filesystem::path& path, std::string_view bytes, key_type type,
+                                    const file_role& role) {
   if (const std::size_t extra = bytes.size() % size_of(type); extra != 0) {
     refuse(fmt::format("{}: byte {}", path.string(), bytes.size() - extra),
-           fmt::format("the last {} key has only {} of its {} bytes; the file is cut short, has a header, or "
-                       "needs another --type",
-                       name_of(type), extra, size_of(type)));
+           fmt::format("the last {} {} has only {} of its {} bytes; the file is cut short, has a header, or "
+                       "needs another {}type",
+                       name_of(type), role.noun, extra, size_of(type), role.flags));
   }
   const auto* first = reinterpret_cast<const std::byte*>(bytes.data());
   return {first, first + bytes.size()};
@@ -186,20 +196,20 @@ void survey(key_file& file) {
 }  // namespace
 
 key_file read_key_file(const std::filesystem::path& path, std::optional<key_type> type,
-                       std::optional<key_format> format) {
-  const std::string bytes = read_bytes(path);
+                       std::optional<key_format> format, const file_role& role) {
+  const std::string bytes = read_bytes(path, role);
   key_file file;
   file.name = path.filename().string();
-  file.format = format ? *format : choose_format(path, bytes);
-  file.type = type ? *type : type_in_name(path);
+  file.format = format ? *format : choose_format(path, bytes, role);
+  file.type = type ? *type : type_in_name(path, file.format, role);
   if (file.format == key_format::text) {
     with_native_type(file.type, [&]<class Number>(Number /*example*/) {
-      file.keys = parse_text<Number>(path, bytes, file.type);
+      file.keys = parse_text<Number>(path, bytes, file.type, role);
     });
   } else {
-    file.keys = parse_binary(path, bytes, file.type);
+    file.keys = parse_binary(path, bytes, file.type, role);
   }
-  if (file.keys.empty()) refuse(path.string(), "holds no keys");
+  if (file.keys.empty()) refuse(path.string(), worded("holds no {noun}s", role));
   survey(file);
   return file;
 }

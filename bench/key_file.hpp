@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "lanewise/keys.hpp"
@@ -25,9 +26,16 @@ struct key_file {
   [[nodiscard]] std::uint64_t count() const { return keys.size() / size_of(type); }
 };
 
+/// What a file's numbers are, for the messages that refuse it.
+struct file_role {
+  std::string_view noun = "key";
+  std::string_view flags = "--";        // how the options for its type and format begin
+  std::optional<key_type> text_type{};  // serves if a text file's name gives none
+};
+
 /// The type defaults to one named among the extensions, as in `depths.f32` or `ids.u64.txt`. The format
 /// defaults to text if the name or the content says so. Throws `std::runtime_error` with place and cause.
 key_file read_key_file(const std::filesystem::path& path, std::optional<key_type> type = {},
-                       std::optional<key_format> format = {});
+                       std::optional<key_format> format = {}, const file_role& role = {});
 
 }  // namespace lanewise::bench

@@ -46,7 +46,7 @@ void run_group(const row_group& group, const options& chosen, std::vector<sectio
   const std::unique_ptr<rig> device = make_rig(group, chosen);
   const context& where = device->entrants().back().where;
   if (!sections.empty()) print("\n");
-  sections.push_back({std::string(where.name()), where.device_name(), {}});
+  sections.push_back({std::string(where.name()), where.device_name(), {}, bool(group.rows.front().segments)});
   section& results = sections.back();
   print(format_heading(results));
 

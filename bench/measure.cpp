@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <limits>
 #include <numeric>
 #include <utility>
 
@@ -16,6 +17,12 @@ namespace {
 // From here a slow contender takes so long that one run is both steady and all that anyone will wait for.
 constexpr std::uint64_t single_run_count = 1 << 20;
 constexpr int profiled_runs = 3;
+
+// Some of CUB's segmented routes take a second where another takes a millisecond. Far behind the fastest
+// peer, and too slow for noise to be the cause, a route cannot decide a row.
+constexpr double min_laggard_microseconds = 2000;
+constexpr double laggard_ratio = 2;      // it gets no further run in this row
+constexpr double outclassed_ratio = 10;  // nor in the next rows with the same segments
 
 int default_runs(std::uint64_t count) { return count < (1 << 23) ? 11 : count < (1 << 26) ? 5 : 3; }
 
@@ -51,27 +58,36 @@ const input_and_output& arrays_for(const workload& work, const row_memory& memor
   return work.task == operation::records ? memory.records : memory.columns;
 }
 
+segmentation segments_for(const workload& work, const row_memory& memory) {
+  if (work.segments.shape == segment_shape::rows) return rows(work.segments.length);
+  return work.segments ? offsets(memory.offsets) : segmentation{};
+}
+
 contender lanewise_contender(const context& where, const workload& work, const row_memory& memory) {
   contender lanewise{.name = "Lanewise",
                      .arrays = arrays_for(work, memory),
                      .rule = has_values(work.task) ? order_rule::stable : order_rule::bit_patterns,
                      .run = {}};
   auto& [in, out] = lanewise.arrays;
+  const segmentation segments = segments_for(work, memory);
   if (memory.host != nullptr) {
     item_array host = in;
     host.data = memory.host;
-    lanewise.run = [where, request = request_for(work, host, host, memory_kind::host)](
-                       span<std::byte> /*scratch*/) { run_sort(where, request); };
+    lanewise.run = [where, segments, request = request_for(work, host, host, memory_kind::host)](
+                       span<std::byte> /*scratch*/) { run_sort(where, request, segments); };
     return lanewise;
   }
 
   // The CPU's peers sort in place, and the GPU's to an output; Lanewise does as they do.
   lanewise.in_place = where.memory() == memory_kind::host && work.task != operation::argsort;
-  if (work.task == operation::argsort) out.indexed_keys = in.data;
+  if (work.task == operation::argsort) {
+    out.indexed_keys = in.data;
+    out.indexed_within_segment = segments.kind == segment_kind::rows;
+  }
   const sort_request request = request_for(work, lanewise.in_place ? out : in, out, where.memory());
-  lanewise.scratch_bytes = scratch_bytes(where, request.types, work.count);
-  lanewise.run = [where, request](span<std::byte> scratch) {
-    run_sort(where, request, {.scratch = scratch});
+  lanewise.scratch_bytes = scratch_bytes(where, request.types, work.count, segments);
+  lanewise.run = [where, request, segments](span<std::byte> scratch) {
+    run_sort(where, request, {.scratch = scratch, .segments = segments});
   };
   return lanewise;
 }
@@ -103,7 +119,7 @@ void measurer::take_timings(const workload& work, std::vector<result>& rows) {
   for (const entrant& lanewise : rig_.entrants()) {
     contenders.push_back(lanewise_contender(lanewise.where, work, memory));
   }
-  std::ranges::move(rig_.peers(work, memory), std::back_inserter(contenders));
+  std::ranges::move(choose_peers(work, memory), std::back_inserter(contenders));
   const bool with_copy = memory.host == nullptr;
   if (with_copy) {
     const input_and_output& arrays = arrays_for(work, memory);
@@ -125,7 +141,31 @@ void measurer::take_timings(const workload& work, std::vector<result>& rows) {
   }
 }
 
-std::vector<timing> measurer::race(const workload& work, const std::vector<contender>& contenders,
+std::vector<contender> measurer::choose_peers(const workload& work, const row_memory& memory) {
+  if (method_.without_peers) return {};
+  std::vector<contender> peers = rig_.peers(work, memory);
+  for (contender& peer : peers) peer.is_peer = true;
+  const auto sits_out = [&](const contender& peer) { return outclassed_.contains(peer.name); };
+  if (work.segments && !std::ranges::all_of(peers, sits_out)) std::erase_if(peers, sits_out);
+  return peers;
+}
+
+// A contender with no `run` is retired.
+void measurer::retire_laggards(std::vector<contender>& contenders,
+                               const std::vector<std::vector<double>>& samples) {
+  double fastest = std::numeric_limits<double>::infinity();
+  for (std::size_t index = 0; index < contenders.size(); ++index) {
+    if (contenders[index].is_peer) fastest = std::min(fastest, std::ranges::min(samples[index]));
+  }
+  for (std::size_t index = 0; index < contenders.size(); ++index) {
+    const double microseconds = std::ranges::min(samples[index]);
+    if (!contenders[index].is_peer || microseconds < min_laggard_microseconds) continue;
+    if (microseconds > laggard_ratio * fastest) contenders[index].run = nullptr;
+    if (microseconds > outclassed_ratio * fastest) outclassed_.insert(contenders[index].name);
+  }
+}
+
+std::vector<timing> measurer::race(const workload& work, std::vector<contender> contenders,
                                    const row_memory& memory) {
   // Run 0 is the warm-up, which loads kernels and fills pools. Those depend on the shape, not on the keys.
   const std::tuple shape{work.task, work.type, work.value_bytes, work.count};
@@ -143,12 +183,15 @@ std::vector<timing> measurer::race(const workload& work, const std::vector<conte
     }
     for (std::size_t index = 0; index < contenders.size(); ++index) {
       const contender& runner = contenders[index];
+      if (!runner.run) continue;
       if (runner.slow && work.count >= single_run_count && method_.runs == 0 && run != 1) continue;
       const double microseconds = run_once(runner, memory);
       if (run != 0) samples[index].push_back(microseconds);
       const tally found = rig_.sum(check_step{runner.arrays.out, runner.rule});
       if (!is_right(found, expected, runner.rule)) timings[index].correct = false;
     }
+    if (work.segments && run != 0 && where().memory() != memory_kind::host)
+      retire_laggards(contenders, samples);
   }
 
   for (std::size_t index = 0; index < contenders.size(); ++index) {
@@ -194,15 +237,22 @@ double measurer::run_once(const contender& runner, const row_memory& memory) {
   } else {
     rig_.poison(out);
   }
-  return rig_.time(run);
+  if (runner.before) runner.before(scratch_);
+  const double microseconds = rig_.time(run);
+  if (runner.after) runner.after(scratch_);
+  return microseconds;
 }
 
 row_memory measurer::lay_out(const workload& work) {
   if (work.value_bytes == 4 && work.count > std::uint64_t{1} << 32) {
     throw error(error_code::invalid_argument, "more than 2^32 items need --value-size 8 to be told apart");
   }
-  const item_array columns{work.type, work.value_bytes, work.count, false};
-  const item_array records{work.type, work.value_bytes, work.count, true};
+  const item_array columns{.type = work.type,
+                           .value_bytes = work.value_bytes,
+                           .count = work.count,
+                           .segments = place_segments(work)};
+  item_array records = columns;
+  records.interleaved = true;
   const bool on_host = where().memory() == memory_kind::host;
   const bool with_records = work.task == operation::records || (on_host && has_values(work.task));
 
@@ -215,12 +265,30 @@ row_memory measurer::lay_out(const workload& work) {
   if (work.task == operation::host_sort && !on_host) {
     if (host_.size() < columns.bytes()) host_ = std::vector<std::byte>(columns.bytes());
     memory.host = host_.data();
+    memory.offsets = host_offsets_;
+  } else {
+    memory.offsets = {columns.segments.offsets, columns.segments.count + 1, where().memory()};
   }
   if (work.file) {
     const std::vector<std::byte>& keys = work.file->keys;
     where().copy(keys, span<std::byte>(reserve(file_keys_, keys.size()), keys.size(), where().memory()));
   }
   return memory;
+}
+
+segment_list measurer::place_segments(const workload& work) {
+  if (!work.segments) return {};
+  if (const std::pair wanted{work.segments, work.count}; segmented_ != wanted) {
+    segmented_.reset();
+    warmed_up_.reset();  // other lengths may need other kernels
+    outclassed_.clear();
+    host_offsets_ = work.segments.offsets(work.count, method_.seed);
+    const std::size_t bytes = host_offsets_.size() * sizeof(std::uint32_t);
+    auto* const placed = reinterpret_cast<std::uint32_t*>(reserve(offsets_, bytes));
+    where().copy(host_offsets_, span(placed, host_offsets_.size(), where().memory()));
+    segmented_ = wanted;
+  }
+  return {reinterpret_cast<const std::uint32_t*>(offsets_.data()), host_offsets_.size() - 1};
 }
 
 std::byte* measurer::reserve(buffer<std::byte>& block, std::size_t bytes) {

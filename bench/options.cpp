@@ -15,13 +15,15 @@ namespace {
 constexpr int usage_error = 2;
 constexpr std::uint64_t max_exponent = 40;  // beyond any memory, and far from overflowing a size in bytes
 
-constexpr auto suite_names = std::to_array<std::string_view>({"table", "sweep", "host", "cpu"});
+constexpr auto suite_names =
+    std::to_array<std::string_view>({"table", "sweep", "host", "cpu", "segmented", "segment-sweep"});
 constexpr auto backend_names = std::to_array<std::string_view>({"cuda", "cpu"});
 
 constexpr const char* examples = R"(Lists are separated by commas. Examples:
   lanewise-bench --op sort,argsort --type u32,f32 --size 2^10..2^24 --dist uniform,zipf
   lanewise-bench --suite table --json table.json
-  lanewise-bench --keys depths.f32 --op sort_by_key --phases)";
+  lanewise-bench --op sort_by_key --size 2^24 --segments mean:100,rows:32,pareto
+  lanewise-bench --keys depths.f32 --offsets tiles.u32 --op sort_by_key --phases)";
 
 // These two take their number off the front of `text`.
 std::optional<std::uint64_t> take_number(std::string_view& text) {
@@ -74,6 +76,50 @@ CLI::Option* add_list(CLI::App& app, const std::string& flag, std::vector<Enumer
       ->type_name("NAME");
 }
 
+segment_plan parse_segments(std::string_view text) {
+  if (text == "pareto") return {segment_shape::pareto};
+  const bool is_mean = text.starts_with("mean:");
+  const std::uint64_t length =
+      is_mean || text.starts_with("rows:") ? parse_size(text.substr(text.find(':') + 1)) : 0;
+  if (length == 0) {
+    throw CLI::ValidationError("--segments",
+                               fmt::format("\"{}\" is not mean:N, rows:N or pareto, with N from 1", text));
+  }
+  return {is_mean ? segment_shape::mean : segment_shape::rows, length};
+}
+
+void add_format(CLI::App& app, const std::string& flag, std::optional<key_format>& format,
+                CLI::Option* file) {
+  const auto set_format = [&format](const std::string& word) {
+    format = word == "text" ? key_format::text : key_format::binary;
+  };
+  app.add_option_function<std::string>(
+         flag, set_format, fmt::format("How to read {} (default: by its content)", file->get_name()))
+      ->check(CLI::IsMember({"binary", "text"}))
+      ->needs(file);
+}
+
+void add_segment_options(CLI::App& app, options& chosen, CLI::Option* keys) {
+  const auto add_plans = [&chosen](const std::vector<std::string>& words) {
+    std::ranges::transform(words, back_inserter(chosen.segments), parse_segments);
+  };
+  auto* plans = app.add_option_function<std::vector<std::string>>(
+      "--segments", add_plans, "Segments: mean:N (random heads), rows:N (equal lengths), pareto");
+  plans->delimiter(',')->type_name("SHAPE");
+
+  auto* offsets = app.add_option("--offsets", chosen.offsets_path,
+                                 "Your own segments: CSR offsets from 0 to the count of --keys");
+  offsets->type_name("FILE")->needs(keys)->excludes(plans);
+  const auto set_type = [&chosen](const std::string& word) {
+    chosen.offsets_type = all_key_types[std::ranges::find(key_type_names, word) - key_type_names.begin()];
+  };
+  app.add_option_function<std::string>("--offsets-type", set_type,
+                                       "The type of --offsets (default: its extension)")
+      ->check(CLI::IsMember({"u32", "u64", "i32", "i64"}))
+      ->needs(offsets);
+  add_format(app, "--offsets-format", chosen.offsets_format, offsets);
+}
+
 void add_workload_options(CLI::App& app, options& chosen) {
   auto* suites = add_list(app, "--suite", chosen.suites, suite_names, "Named sets of rows");
   add_list(app, "--op", chosen.operations, operation_names, "Operations (default sort)");
@@ -94,13 +140,9 @@ void add_workload_options(CLI::App& app, options& chosen) {
   auto* keys = app.add_option("--keys", chosen.key_paths,
                               "Your own keys, raw binary or text; the type is --type or the extension");
   keys->type_name("FILE")->excludes(suites, shapes, sizes);
-  const auto set_format = [&chosen](const std::string& word) {
-    chosen.format = word == "text" ? key_format::text : key_format::binary;
-  };
-  app.add_option_function<std::string>("--format", set_format, "How to read --keys (default: by its content)")
-      ->check(CLI::IsMember({"binary", "text"}))
-      ->needs(keys);
-  app.add_option("--garden", chosen.garden_folder, "Adds morton.u64 and tile_depth.u64 to --suite table")
+  add_format(app, "--format", chosen.format, keys);
+  add_segment_options(app, chosen, keys);
+  app.add_option("--garden", chosen.garden_folder, "A folder of real keys for the table and segmented suites")
       ->check(CLI::ExistingDirectory)
       ->needs(suites);
 }
@@ -118,6 +160,7 @@ void add_method_options(CLI::App& app, options& chosen) {
       ->check(CLI::Range(1, 1'000'000));
   app.add_option("--seed", chosen.timing_method.seed, "Seed of the generated keys");
   app.add_flag("--phases", chosen.timing_method.phases, "Show Lanewise's time per phase");
+  app.add_flag("--no-peers", chosen.timing_method.without_peers, "Time only Lanewise and the copy");
   app.add_option("--json", chosen.json_path, "Also write the results as JSON")->type_name("FILE");
 }
 

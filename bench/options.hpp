@@ -14,7 +14,7 @@
 
 namespace lanewise::bench {
 
-enum class suite : std::uint8_t { table, sweep, host, cpu };
+enum class suite : std::uint8_t { table, sweep, host, cpu, segmented, segment_sweep };
 enum class backend_kind : std::uint8_t { cuda, cpu };
 
 /// An empty list leaves the choice to the suite, or to the defaults.
@@ -27,6 +27,10 @@ struct options {
   std::vector<distribution> shapes;
   std::vector<std::string> key_paths;
   std::optional<key_format> format;
+  std::vector<segment_plan> segments;
+  std::string offsets_path;
+  std::optional<key_type> offsets_type;
+  std::optional<key_format> offsets_format;
   std::string garden_folder;
 
   std::vector<backend_kind> backends;

@@ -31,7 +31,7 @@ std::string format_peer(const timing& peer, const timing& lanewise) {
 
 // On the CPU every peer is another library. On the GPU they are CUB's routes, and only the fastest matters.
 std::string format_peers(const result& row) {
-  if (row.peers.empty()) return "  no peer is compiled for these keys";
+  if (row.peers.empty()) return "  no peer";
   std::string text = ' ' + format_peer(row.peers.front(), row.lanewise);
   if (row.backend == "cpu") {
     for (std::size_t index = 1; index < row.peers.size(); ++index) {
@@ -76,15 +76,16 @@ std::string format_list(std::string_view title, const std::vector<result>& rows,
 std::string format_workload(const workload& work) {
   std::string types(name_of(work.type));
   if (work.value_bytes != 0) types += fmt::format("+u{}", 8 * work.value_bytes);
-  return fmt::format("{:<11} {:<8} {:>9} {:<14}", name_of(work.task), types, format_count(work.count),
-                     work.input_name());
+  return fmt::format("{:<11} {:<8} {:>9} {:<14}{}", name_of(work.task), types, format_count(work.count),
+                     work.input_name(), work.segments ? fmt::format(" {:<16}", work.segments.name()) : "");
 }
 
 std::string format_heading(const section& results) {
   return fmt::format(
       "{} on {}. Median microseconds; a ratio above 1 means Lanewise is faster.\n"
-      "operation   types        count input          {}Lanewise     copy     peer  ratio\n",
-      results.backend, results.device, results.backend == "cpu" ? "threads " : "");
+      "operation   types        count input          {}{}Lanewise     copy     peer  ratio\n",
+      results.backend, results.device, results.segmented ? "segments         " : "",
+      results.backend == "cpu" ? "threads " : "");
 }
 
 std::string format_row(const result& row) {

@@ -13,6 +13,7 @@ struct section {
   std::string backend;
   std::string device;
   std::vector<result> rows;
+  bool segmented = false;
 };
 
 /// The operation, types, count and input, in the table's first columns.

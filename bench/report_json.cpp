@@ -37,6 +37,7 @@ json describe(const result& row) {
               {"value_bytes", work.value_bytes}, {"count", work.count},
               {"input", work.input_name()},      {"key_bits", work.key_bits()},
               {"passed", row.passed()}};
+  if (work.segments) object["segments"] = work.segments.name();
   if (row.threads != 0) object["threads"] = row.threads;
   if (!row.failure.empty()) {
     object["failure"] = row.failure;

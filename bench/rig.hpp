@@ -21,8 +21,9 @@ struct input_and_output {
 /// The memory of one row. Both layouts hold the same items, and their outputs share one block.
 struct row_memory {
   input_and_output columns;
-  input_and_output records;   // unused for keys alone
-  std::byte* host = nullptr;  // the pageable array of a host sort
+  input_and_output records;             // unused for keys alone
+  std::byte* host = nullptr;            // the pageable array of a host sort
+  span<const std::uint32_t> offsets{};  // as Lanewise gets them: on the host for a host sort
 };
 
 /// One way to do a row's job.
@@ -32,8 +33,10 @@ struct contender {
   order_rule rule = order_rule::peer;
   bool in_place = false;  // the output starts as a copy of the input, made off the clock
   bool slow = false;      // large inputs get a single run
+  bool is_peer = false;
   std::size_t scratch_bytes = 0;
   std::function<void(span<std::byte> scratch)> run;
+  std::function<void(span<std::byte> scratch)> before{}, after{};  // if set, they run off the clock
 };
 
 struct entrant {

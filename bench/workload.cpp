@@ -32,7 +32,7 @@ std::optional<double> geometric_mean(const std::vector<result>& rows,
   double logarithms = 0;
   int count = 0;
   for (const result& row : rows) {
-    if (const auto ratio = (row.*speedup)()) {
+    if (const auto ratio = (row.*speedup)(); ratio && row.work.in_means) {
       logarithms += std::log(*ratio);
       ++count;
     }

@@ -13,6 +13,7 @@
 #include "distributions.hpp"
 #include "key_file.hpp"
 #include "lanewise/context.hpp"
+#include "segment_plan.hpp"
 
 namespace lanewise::bench {
 
@@ -38,6 +39,8 @@ struct workload {
   distribution shape = distribution::uniform;
   std::shared_ptr<const key_file> file{};  // if set, its keys replace the distribution
   std::optional<h100_figures> h100{};
+  segment_plan segments{};
+  bool in_means = true;  // whether it counts towards the geometric means
 
   [[nodiscard]] std::string_view input_name() const { return file ? file->name : name_of(shape); }
   [[nodiscard]] int key_bits() const { return file ? file->key_bits : width_of(type); }
