@@ -24,7 +24,6 @@ constexpr int max_digit_bits = 11;  // two tables of counters take half of the f
 constexpr std::size_t max_digits = std::size_t{1} << max_digit_bits;
 constexpr int surplus_bits = 7;  // beyond log2(count); about one uniform code in 2^7 is left tied
 constexpr std::size_t max_insertion_items = 24;
-constexpr std::size_t min_quicksort_items = 512;  // below this vqsort's set-up shows
 
 inline std::size_t vector_bytes() { return hn::Lanes(hn::ScalableTag<std::uint8_t>{}); }
 

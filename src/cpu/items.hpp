@@ -1,6 +1,8 @@
 // The items of a sort as columns of bytes, so that one engine serves every kind, key type and value type.
 #pragma once
 
+#include <hwy/cache_control.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -101,12 +103,21 @@ void copy_items(const item_format& format, const_columns source, range items, co
 template <class Position, class Entry>
 void gather_items(const item_format& format, const_columns source, const Entry* order, std::size_t count,
                   columns target) {
+  constexpr std::size_t step = 8;
+  constexpr std::size_t items_ahead = 2048;  // in place, those are the next bundle of short segments
   const auto gather_column = [=](const std::byte* from, std::byte* to, std::size_t column_bytes) {
     if (to == nullptr) return;
     with_constant_size(column_bytes, [=](auto bytes) {
-      for (std::size_t i = 0; i < count; ++i) {
+      const auto move = [=](std::size_t i) {
         std::memcpy(to + i * bytes, from + static_cast<Position>(order[i]) * bytes, bytes);
+      };
+      std::size_t i = 0;
+      for (; i + step <= count; i += step) {
+        hwy::Prefetch(to + (i + items_ahead) * bytes);
+#pragma GCC unroll 8
+        for (std::size_t offset = 0; offset < step; ++offset) move(i + offset);
       }
+      for (; i < count; ++i) move(i);
     });
   };
   gather_column(source.keys, target.keys, format.key_stride);

@@ -35,6 +35,9 @@ bool are_sorted(const item_format& format, const std::byte* keys, std::size_t co
 }
 
 bool keys_are_sorted(const item_format& format, const std::byte* keys, std::size_t count) {
+  // Equal keys, the commonest sorted range, need no codes.
+  if (count < 2 || std::memcmp(keys, keys + format.key_stride, (count - 1) * format.key_stride) == 0)
+    return true;
   return (has_long_codes(format) ? are_sorted<std::uint64_t> : are_sorted<std::uint32_t>)(format, keys,
                                                                                           count);
 }

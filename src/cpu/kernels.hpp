@@ -21,6 +21,9 @@ inline constexpr std::size_t batch_items = 512;
 /// From this width on, vector quicksort outruns scalar radix passes.
 inline constexpr std::size_t wide_vector_bytes = 64;
 
+/// Below this, vqsort's set-up shows.
+inline constexpr std::size_t min_quicksort_items = 512;
+
 /// A power of two. Up to this length the network beats radix passes, and few tags tie.
 inline constexpr std::size_t max_bundle_items = 2048;
 

@@ -88,7 +88,7 @@ void quicksort_as(const item_format& format, std::byte* bytes, std::size_t count
   if (format.key == key_type_of<Bits>) return vqsort(keys, count, format.order);
   vqsort(reinterpret_cast<std::make_signed_t<Bits>*>(keys), count, format.order);
   const key_order<Bits> order(format.key, format.order);
-  if (!order.is_float()) return;
+  if (!order.is_float() || keys[0] == keys[count - 1]) return;
 
   // That leaves the negative floats backwards. Once they are reversed, only their NaNs are at the wrong end.
   Bits* const end = keys + count;

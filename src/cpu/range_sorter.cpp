@@ -72,16 +72,21 @@ block_directory& range_sorter::directory_of(std::size_t member) const {
 void range_sorter::sort(const_columns source, range items, const team& available, int depth) const {
   if (items.size() == 0) return;
   const workspace space = workspace_of(available.members().begin);
-  if (items.size() <= leaf_items_) {
+  const std::byte* const keys = source.at(format_, items.begin).keys;
+  std::byte* const sorted_keys = output_.at(format_, items.begin).keys;
+  const bool is_leaf = items.size() <= leaf_items_;
+  const team workers = available.first(is_leaf ? 1 : team::useful_size(available.size(), items.size()));
+  if (!is_leaf && copy_if_sorted(source, items, workers)) return;
+  if (workers.size() == 1 && has_common_keys(format_, keys, items.size())) {
+    return quicksort(format_, keys, items.size(), sorted_keys, {}, workers);
+  }
+  if (is_leaf) {
     copy_items(format_, source, items, space.leaf);
     return sort_leaf(items, space);
   }
-  const team workers = available.first(team::useful_size(available.size(), items.size()));
-  if (copy_if_sorted(source, items, workers)) return;
 
   bucket_list buckets;
   buckets.count = std::clamp(items.size() / ideal_leaf_items, min_buckets, bucket_map::max_buckets);
-  const std::byte* const keys = source.at(format_, items.begin).keys;
   const std::span sample(space.work, bucket_map::sample_size(buckets.count));
   if (depth < max_sampled_depth) {
     draw_sample(format_, keys, items.size(), sample, space.spare);
@@ -90,7 +95,7 @@ void range_sorter::sort(const_columns source, range items, const team& available
   }
   const bucket_map map(sample, format_.key);
   if (prefers_quicksort(format_, sample, map, workers.size())) {
-    return quicksort(format_, keys, items.size(), output_.at(format_, items.begin).keys, sample, workers);
+    return quicksort(format_, keys, items.size(), sorted_keys, sample, workers);
   }
   partition(source, items, workers, map, buckets);
   empty_pool(buckets, workers);

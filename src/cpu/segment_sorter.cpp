@@ -12,6 +12,9 @@ namespace {
 // end of a job. A segment longer than this holds the first item of some chunk, which is how it is found.
 constexpr std::size_t chunk_items = std::size_t{1} << 14;
 
+// Longer runs of empty segments are skipped by a search.
+constexpr std::size_t max_stepped_segments = 16;
+
 template <class Index>
 void subtract(std::byte* column, range items, std::size_t amount) {
   auto* const indices = reinterpret_cast<Index*>(column);
@@ -98,18 +101,24 @@ void segment_sorter::sort_short_segments(const segment_list& segments, range chu
 
   std::size_t segment = segments.holding(chunk.begin);
   std::size_t begin = segments.start(segment) == chunk.begin ? chunk.begin : segments.start(++segment);
+  std::size_t empty_run = 0;
   for (bundle_start = begin; begin < chunk.end; ++segment) {
-    segment = segments.holding(begin, segment);
+    if (empty_run > max_stepped_segments) segment = segments.holding(begin, segment);
     const range items{begin, segments.start(segment + 1)};
     begin = items.end;
     if (items.end - bundle_start > max_bundle_items) {
       sort_bundle();
       bundle_start = items.begin;
     }
+    // No branch asks whether a segment is empty, which may be as good as random.
+    const std::size_t is_filled = items.size() != 0 ? 1 : 0;
+    empty_run = (empty_run + 1) & (is_filled - 1);
     if (items.size() <= max_bundle_items) {
-      bundle.starts[++bundle.segments] = static_cast<std::uint16_t>(items.end - bundle_start);
-    } else if (items.size() <= chunk_items) {
-      sort_long_segment(items, team(member));
+      bundle.segments += is_filled;
+      bundle.starts[bundle.segments] = static_cast<std::uint16_t>(items.end - bundle_start);
+    } else {
+      if (items.size() <= chunk_items) sort_long_segment(items, team(member));
+      bundle_start = items.end;
     }
   }
   sort_bundle();

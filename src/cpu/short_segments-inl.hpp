@@ -13,13 +13,32 @@
 HWY_BEFORE_NAMESPACE();
 namespace lanewise::detail::cpu::HWY_NAMESPACE {
 
-using bundle_numbers = std::array<std::uint32_t, max_bundle_items + network_lanes>;
+using bundle_numbers = std::array<std::uint32_t, max_bundle_items + network_block>;
+
+/// Whether the codes fall only between segments.
+template <class Code>
+bool is_each_sorted(const segment_bundle& bundle, const Code* codes) {
+  const std::uint16_t* start = bundle.starts.data();
+  for (std::size_t fall = 0; (fall = find_descent(codes, fall + 1, bundle.size())) < bundle.size();) {
+    while (*start < fall) ++start;
+    if (*start != fall) return false;
+  }
+  return true;
+}
 
 inline void sort_each(const segment_bundle& bundle, bundle_numbers& numbers, bundle_numbers& sorted) {
-  std::fill_n(&numbers[bundle.size()], network_lanes, 0);  // the last vector reads these
+  std::fill_n(&numbers[bundle.size()], network_block, 0);  // the last block reads these
+  // One vector is quicker than a block, but only where the choice between them is predictable.
+  const std::size_t max_in_one_vector =
+      bundle.size() <= bundle.segments * network_lanes / 2 ? network_lanes : 0;
   for (std::size_t index = 0; index < bundle.segments; ++index) {
     const std::size_t start = bundle.starts[index];
-    network_sort(&numbers[start], bundle.starts[index + 1] - start, &sorted[start]);
+    const std::size_t count = bundle.starts[index + 1] - start;
+    if (count <= max_in_one_vector) {
+      hn::StoreU(sort_lanes(load_padded(&numbers[start], 0, count)), network_tag{}, &sorted[start]);
+    } else {
+      network_sort(&numbers[start], count, &sorted[start]);
+    }
   }
 }
 
@@ -28,11 +47,10 @@ inline void sort_each(const segment_bundle& bundle, bundle_numbers& numbers, bun
 template <class Code>
 class bundle_order {
  public:
-  bundle_order(const item_format& format, const std::byte* keys, const segment_bundle& bundle) {
+  bundle_order(const Code* codes, const segment_bundle& bundle) : codes_(codes) {
     const std::size_t count = bundle.size();
-    encode(format, keys, count, codes_.data());
-    const tagger tag_of(bounds_of(codes_.data(), count));
-    for (std::uint32_t i = 0; i < count; ++i) unsorted_[i] = tag_of(codes_[i], i);
+    const tagger tag_of(bounds_of(codes, count));
+    for (std::uint32_t i = 0; i < count; ++i) unsorted_[i] = tag_of(codes[i], i);
     sort_each(bundle, unsorted_, tags_);
 
     const std::uint16_t* segment_end = bundle.starts.data();
@@ -97,7 +115,7 @@ class bundle_order {
     return end;
   }
 
-  std::array<Code, max_bundle_items> codes_;
+  const Code* codes_;
   bundle_numbers unsorted_;
   bundle_numbers tags_;
   bundle_numbers spare_;
@@ -106,7 +124,10 @@ class bundle_order {
 template <class Code>
 void sort_bundle_as(const item_format& format, const_columns source, const segment_bundle& bundle,
                     columns target) {
-  const bundle_order<Code> order(format, source.keys, bundle);
+  std::array<Code, max_bundle_items> codes;
+  encode(format, source.keys, bundle.size(), codes.data());
+  if (is_each_sorted(bundle, codes.data())) return copy_items(format, source, {0, bundle.size()}, target);
+  const bundle_order<Code> order(codes.data(), bundle);
   gather_items<std::uint32_t>(format, source, order.positions(), bundle.size(), target);
 }
 
@@ -116,6 +137,7 @@ inline void sort_bundle_of_codes(const item_format& format, const std::byte* key
   bundle_numbers codes;
   bundle_numbers sorted;
   encode(format, keys, bundle.size(), codes.data());
+  if (is_each_sorted(bundle, codes.data())) return decode(format, codes.data(), bundle.size(), target);
   sort_each(bundle, codes, sorted);
   decode(format, sorted.data(), bundle.size(), target);
 }
