@@ -9,6 +9,7 @@ find_package(nlohmann_json REQUIRED)
 add_library(lanewise_bench_core STATIC
   cpu_rig.cpp
   key_file.cpp
+  lanewise_contender.cpp
   measure.cpp
   options.cpp
   report.cpp
