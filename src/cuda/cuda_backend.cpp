@@ -23,7 +23,8 @@ namespace {
 
 class cuda_backend final : public backend {
  public:
-  cuda_backend(std::shared_ptr<device> gpu, cudaStream_t stream) : gpu_(std::move(gpu)) {
+  cuda_backend(std::shared_ptr<device> gpu, cudaStream_t stream)
+      : gpu_(std::move(gpu)), faults_(gpu_->faults.slot_of(stream)) {
     queue_.stream = stream;
   }
 
@@ -54,6 +55,12 @@ class cuda_backend final : public backend {
     require_not_capturing(queue_.stream, "releasing memory");
     gpu_->pool.trim(queue_.stream);
     gpu_->rings.clear();
+    throw_deferred_error();
+  }
+
+  void require_host_memory(const void* data) const override {
+    const device_scope scope(gpu_->ordinal);
+    classify_host_memory(data, 1);
   }
 
   void copy(span<const std::byte> from, span<std::byte> to) override {
@@ -77,12 +84,23 @@ class cuda_backend final : public backend {
       transfer.download(from.data(), to.data(), classify_host_memory(to.data(), bytes), bytes);
     }
     transfer.finish();
+    throw_deferred_error();
   }
 
   void wait() override {
     const device_scope scope(gpu_->ordinal);
     require_not_capturing(queue_.stream, "a wait");
     synchronize(queue_.stream);
+    throw_deferred_error();
+  }
+
+  void throw_deferred_error() override {
+    if (!fault_board::has_fault(faults_)) return;
+    const device_scope scope(gpu_->ordinal);
+    if (is_capturing(queue_.stream)) return;
+    // The faulty work may still be running, and would report a second time.
+    synchronize(queue_.stream);
+    fault_board::throw_faults(faults_);
   }
 
   std::vector<phase_time> profile(void (*call)(void*), void* argument) override {
@@ -101,15 +119,23 @@ class cuda_backend final : public backend {
 
   void sort(const sort_job& job, host_arrays on_host, void* scratch) override {
     const device_scope scope(gpu_->ordinal);
-    if (on_host.any()) return staged_sort(job, on_host, scratch, *gpu_, queue_);
+    sort_job reporting = job;
+    if (job.segments != segment_kind::none || job.live_count.bytes != 0) reporting.faults = fault_words();
+    if (on_host.any()) {
+      staged_sort(reporting, on_host, scratch, *gpu_, queue_);
+      return throw_deferred_error();
+    }
     const memory_pool::block pooled =
         gpu_->pool.borrow(scratch == nullptr ? sort_scratch_bytes(job) : 0, queue_.stream);
-    enqueue_sort(job, gpu_->limits, pooled ? pooled.get() : scratch, queue_);
+    enqueue_sort(reporting, gpu_->limits, pooled ? pooled.get() : scratch, queue_);
     mark_phase(queue_, nullptr);
   }
 
  private:
+  [[nodiscard]] std::uint32_t* fault_words() { return gpu_->faults.words_of(faults_); }
+
   std::shared_ptr<device> gpu_;
+  fault_board::slot& faults_;
   launch_queue queue_;
 };
 
