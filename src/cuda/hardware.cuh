@@ -12,6 +12,8 @@
 #define LANEWISE_ARCHITECTURE 0
 #endif
 
+#define LANEWISE_ANYWHERE __host__ __device__ inline
+
 namespace lanewise::detail::gpu {
 
 using group::fresh;

@@ -17,11 +17,11 @@ struct network {
   int high[191] = {};
 };
 
-// The odd-even merges from runs of `first_run` up to the whole of `wires`, a power of two. The items lie on
+// The odd-even merges of runs of `first_run`, a power of two, and so on up to `last_run`. The items lie on
 // the wires from `first_wire`; the rest carry infinities that never move, so their comparators are left out.
-constexpr network odd_even_merges(int wires, int first_run, int first_wire, int items) {
+constexpr network odd_even_merges(int first_run, int last_run, int first_wire, int items) {
   network result;
-  for (int run = first_run; run < wires; run *= 2) {
+  for (int run = first_run; run <= last_run; run *= 2) {
     for (int gap = run; gap > 0; gap /= 2) {
       for (int low = first_wire; low + gap < first_wire + items; ++low) {
         const bool same_merge = low / (2 * run) == (low + gap) / (2 * run);
@@ -38,13 +38,18 @@ constexpr int power_of_two_from(int least) { return least <= 1 ? 1 : 2 * power_o
 
 template <int Items>
 struct sorting_network {
-  static constexpr network value = odd_even_merges(power_of_two_from(Items), 1, 0, Items);
+  static constexpr network value = odd_even_merges(1, Items - 1, 0, Items);
 };
 
 template <int Items, int Left>
 struct merging_network {
   static constexpr int half = power_of_two_from(2 * Left > Items ? Left : Items - Left);
-  static constexpr network value = odd_even_merges(2 * half, half, half - Left, Items);
+  static constexpr network value = odd_even_merges(half, half, half - Left, Items);
+};
+
+template <int Items, int Run>
+struct level_network {
+  static constexpr network value = odd_even_merges(Run, Run, 0, Items);
 };
 
 template <int Low, int High, class T, int Items>
@@ -71,6 +76,13 @@ LANEWISE_DEVICE void thread_sort(T (&items)[Items]) {
 template <int Left, class T, int Items>
 LANEWISE_DEVICE void thread_merge(T (&items)[Items]) {
   using network = detail::merging_network<Items, Left>;
+  detail::run_network<network>(items, std::make_index_sequence<network::value.size>{});
+}
+
+/// Merges each pair of neighbouring sorted runs of `Run` items, a power of two. Not stable.
+template <int Run, class T, int Items>
+LANEWISE_DEVICE void thread_merge_runs(T (&items)[Items]) {
+  using network = detail::level_network<Items, Run>;
   detail::run_network<network>(items, std::make_index_sequence<network::value.size>{});
 }
 

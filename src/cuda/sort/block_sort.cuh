@@ -22,19 +22,18 @@ struct block_shape {
   int window;    // of the networks
 };
 
-template <class Code, bool Stable, block_shape Shape>
+template <class Code, class Stage, block_shape Shape>
 class block_sorter {
  public:
   using block_type = group::cuda_block<Shape.threads>;
   using rows = group::tile_rows<block_type, Shape.items>;
-  using stage_type = sort_stage<Code, Stable>;
   static constexpr int bins = 1 << Shape.bin_bits;
   static_assert(Shape.window <= stage_front && 2 * Shape.window < stage_back);
 
   group::bin_counters<block_type, bins> counters;
 
-  /// Rows that hold no item must repeat one of the tile's codes. Clears the counters for `sort`. Contains
-  /// one barrier.
+  /// Rows that hold no item must repeat one of the tile's codes. Clears the counters for a sort. Contains one
+  /// barrier.
   LANEWISE_DEVICE group::extremes<Code> measure(block_type block, const rows& tile,
                                                 const Code (&codes)[Shape.items]) {
     counters.clear(block);
@@ -45,63 +44,88 @@ class block_sorter {
 
   /// Ends with a barrier.
   LANEWISE_DEVICE void sort(block_type block, const rows& tile, const Code (&codes)[Shape.items],
-                            group::extremes<Code> range, const stage_type& stage) {
-    if (range.low == range.high) {
-      store_in_order(tile, codes, stage);
-      block.sync();
-      return;
-    }
+                            group::extremes<Code> range, const Stage& stage) {
+    const auto put = [&](int row, uint32_t place) { stage.store(place, codes[row], tile.index(row)); };
+    if (range.low == range.high) return put_in_order(block, tile, put);
     place_sentinels<Code>(block, stage, tile.count());
-
     const bool bin_per_code = range.high - range.low < used_bins;
     const auto bin_of = bin_per_code ? linear_bins<Code>::one_each(range.low, Shape.bin_bits)
                                      : linear_bins<Code>::over(range.low, range.high, used_bins);
-    uint32_t tickets[Shape.items];
-    group::discard(tickets);
-    tile.each_row([&](int row) {
-      tickets[row] = counters.ticket(bin_of(codes[row]), tile.holds(row));
-      counters.count(block, tickets[row]);
-    });
-    bool crowded = scan_finds_crowd(block);
+    auto estimate_of = bin_of;
+    estimate_of.scale <<= fraction_bits;
+    uint32_t estimates[Shape.items];
 
-    if (crowded && !bin_per_code) {
-      store_in_order(tile, codes, stage);
-      block.sync();
-      crowded = spread_and_scatter(block, tile, bin_of, stage);
-    } else if constexpr (Stable) {
-      counters.claim(block, tile, crowded, tickets);
-      tile.each_item([&](int row) { stage.store(tickets[row], codes[row], tile.index(row)); });
+    if constexpr (Stage::has_origins) {
+      group::discard(estimates);
+      tile.each_row([&](int row) { estimates[row] = estimate_of(codes[row]); });
+      sort_by_estimates(block, tile, estimates, !bin_per_code, stage, put);
     } else {
-      // Bins are cheaper to compute again than to keep in registers; the shuffle hides that they are the
+      // Bare codes fill the registers, so their bins are computed twice; a shuffle hides that they are the
       // same.
-      auto again = bin_of;
-      again.shift = block_type::warp::shuffle(bin_of.shift, 0);
-      counters.claim(
-          block, tile, [&](int row) { return counters.ticket(again(codes[row]), tile.holds(row)); },
-          [&](int row, uint32_t place) { stage.store(place, codes[row]); });
+      tile.each_row(
+          [&](int row) { counters.count(block, counters.ticket(bin_of(codes[row]), tile.holds(row))); });
+      bool crowded = scan_finds_crowd(block);
+      if (crowded && !bin_per_code) {
+        put_in_order(block, tile, put);
+        group::discard(estimates);
+        tile.each_row([&](int row) { estimates[row] = estimate_of(stage.code(tile.index(row))); });
+        crowded = spread_and_scatter(block, tile, estimates, stage);
+      } else {
+        auto again = bin_of;
+        again.shift = block_type::warp::shuffle(bin_of.shift, 0);
+        counters.claim(
+            block, tile, [&](int row) { return counters.ticket(again(codes[row]), tile.holds(row)); }, put);
+      }
+      block.sync();
+      if (!bin_per_code) settle(block, tile, stage, crowded);
     }
-    block.sync();
-    if (!Stable && bin_per_code) return;
+  }
 
-    group::sort_windows<Shape.window>(block, stage, tile.count());
-    if (crowded) {
-      group::merge_windows<Shape.window, Shape.items>(block, stage, tile.count());
-    } else {
-      group::slide_windows<Shape.window>(block, stage, tile.count());
-    }
+  /// Sorts each segment on its own: it gets a share of the bins as long as it is. `segments` holds each
+  /// item's as `start << 16 | length`, and is overwritten. Ends with a barrier.
+  LANEWISE_DEVICE void sort_segments(block_type block, const rows& tile, const Code (&codes)[Shape.items],
+                                     uint32_t (&segments)[Shape.items], group::extremes<Code> range,
+                                     const Stage& stage) {
+    auto half_fraction_of = linear_bins<Code>::over(range.low, range.high, 1 << 15);
+    half_fraction_of.scale <<= 16;
+    const uint32_t per_item = estimate_per_item(tile);
+    group::half_words<Shape.items> starts;
+    tile.each_row([&](int row) {
+      const uint32_t start = segments[row] >> 16;
+      starts.set(row, start);
+      segments[row] =
+          start * per_item + __umulhi(half_fraction_of(codes[row]), (segments[row] & 0xffff) * 2 * per_item);
+    });
+    const auto put = [&](int row, uint32_t place) {
+      stage.store(place, codes[row], starts[row] << 16 | tile.index(row));
+    };
+    if (range.low == range.high) return put_in_order(block, tile, put);
+    place_sentinels<Code>(block, stage, tile.count());
+    sort_by_estimates(block, tile, segments, true, stage, put);
   }
 
  private:
   static constexpr uint32_t used_bins = bins - 1;  // the last one's start is then the others' end
+  // An item's estimate is its bin, and in these bits how far through that it lies.
   static constexpr int fraction_bits = 31 - Shape.bin_bits;
   // Sliding windows through a bin of this many items costs about as much as spreading the bins once.
   static constexpr uint32_t crowded_bin = 32;
   // Real keys seldom need more, and equal keys never come apart.
   static constexpr int most_spreads = 2;
 
-  static LANEWISE_DEVICE void store_in_order(const rows& tile, const Code (&codes)[Shape.items],
-                                             const stage_type& stage) {
-    tile.each_item([&](int row) { stage.store(tile.index(row), codes[row], tile.index(row)); });
+  static LANEWISE_DEVICE uint32_t estimate_per_item(const rows& tile) {
+    return (used_bins << fraction_bits) / tile.count();
+  }
+
+  template <class Put>
+  static LANEWISE_DEVICE void put_in_order(block_type block, const rows& tile, Put put) {
+    tile.each_item([&](int row) { put(row, tile.index(row)); });
+    block.sync();
+  }
+
+  LANEWISE_DEVICE uint32_t ticket_of(const rows& tile, const uint32_t (&estimates)[Shape.items],
+                                     int row) const {
+    return counters.ticket(estimates[row] >> fraction_bits, tile.holds(row));
   }
 
   // Starts and ends with a barrier.
@@ -110,19 +134,43 @@ class block_sorter {
     return block.any(counters.scan(block) > crowded_bin);
   }
 
-  // Rearranges the stage by bins that follow the counts, and returns whether any is still crowded. An item's
-  // estimate is its bin and how far through that it lies.
-  LANEWISE_DEVICE bool spread_and_scatter(block_type block, const rows& tile, linear_bins<Code> estimate_of,
-                                          const stage_type& stage) {
-    estimate_of.scale <<= fraction_bits;
-    uint32_t estimates[Shape.items];
-    group::discard(estimates);
-    tile.each_row([&](int row) { estimates[row] = estimate_of(stage.code(tile.index(row))); });
-    const auto ticket_of = [&](int row) {
-      return counters.ticket(estimates[row] >> fraction_bits, tile.holds(row));
-    };
+  LANEWISE_DEVICE bool count_finds_crowd(block_type block, const rows& tile,
+                                         const uint32_t (&estimates)[Shape.items]) {
+    tile.each_row([&](int row) { counters.count(block, ticket_of(tile, estimates, row)); });
+    return scan_finds_crowd(block);
+  }
 
-    const uint32_t per_item = (used_bins << fraction_bits) / tile.count();
+  // Replaces estimates by places. A crowd is mostly equal keys, which need no sorting if they keep their
+  // order.
+  LANEWISE_DEVICE void claim(block_type block, const rows& tile, uint32_t (&estimates)[Shape.items],
+                             bool crowded) {
+    const uint32_t shift =
+        block_type::warp::shuffle(fraction_bits, 0);  // or the count's tickets are kept for this
+    tile.each_row(
+        [&](int row) { estimates[row] = counters.ticket(estimates[row] >> shift, tile.holds(row)); });
+    counters.claim(block, tile, Stage::has_origins && crowded, estimates);
+  }
+
+  template <class Put>
+  LANEWISE_DEVICE void sort_by_estimates(block_type block, const rows& tile,
+                                         uint32_t (&estimates)[Shape.items], bool can_spread,
+                                         const Stage& stage, Put put) {
+    bool crowded = count_finds_crowd(block, tile, estimates);
+    if (crowded && can_spread) {
+      put_in_order(block, tile, put);
+      crowded = spread_and_scatter(block, tile, estimates, stage);
+    } else {
+      claim(block, tile, estimates, crowded);
+      tile.each_item([&](int row) { put(row, estimates[row]); });
+    }
+    block.sync();
+    settle(block, tile, stage, crowded);
+  }
+
+  // Rearranges the stage by bins that follow the counts, and returns whether any is still crowded.
+  LANEWISE_DEVICE bool spread_and_scatter(block_type block, const rows& tile,
+                                          uint32_t (&estimates)[Shape.items], const Stage& stage) {
+    const uint32_t per_item = estimate_per_item(tile);
     bool crowded = true;
 #pragma unroll 1
     for (int round = 0; crowded && round < most_spreads; ++round) {
@@ -135,21 +183,26 @@ class block_sorter {
       block.sync();
       counters.clear(block);
       block.sync();
-      tile.each_row([&](int row) { counters.count(block, ticket_of(row)); });
-      crowded = scan_finds_crowd(block);
+      crowded = count_finds_crowd(block, tile, estimates);
     }
 
-    // What is still crowded is mostly equal keys, which need no sorting if they keep their order.
-    tile.each_row([&](int row) { estimates[row] = ticket_of(row); });
-    counters.claim(block, tile, Stable && crowded, estimates);
+    claim(block, tile, estimates, crowded);
     group::half_words<Shape.items> places;
     tile.each_row([&](int row) { places.set(row, tile.holds(row) ? estimates[row] : 0); });
-    Code codes[Shape.items];
-    group::discard(codes);
-    tile.each_row([&](int row) { codes[row] = stage.code(tile.index(row)); });
+    decltype(stage.load(0)) items[Shape.items] = {};
+    tile.each_row([&](int row) { items[row] = stage.load(tile.index(row)); });
     block.sync();
-    tile.each_item([&](int row) { stage.store(places[row], codes[row], tile.index(row)); });
+    tile.each_item([&](int row) { stage.store(places[row], items[row]); });
     return crowded;
+  }
+
+  static LANEWISE_DEVICE void settle(block_type block, const rows& tile, const Stage& stage, bool crowded) {
+    group::sort_windows<Shape.window>(block, stage, tile.count());
+    if (crowded) {
+      group::merge_windows<Shape.window, Shape.items>(block, stage, tile.count());
+    } else {
+      group::slide_windows<Shape.window>(block, stage, tile.count());
+    }
   }
 
   group::extremes_storage<block_type, Code> extremes_;

@@ -3,21 +3,38 @@
 
 #include <algorithm>
 
-#include "cuda/sort/column_sort.hpp"
+#include "cuda/sort/routes.cuh"
+#include "cuda/sort/tuning.cuh"
 
 namespace lanewise::detail::gpu {
 namespace {
 
 // Beyond this, one random read of a value costs less than carrying it through three passes.
-constexpr uint32_t widest_carried_value = 8;
+constexpr uint32_t widest_carried_value = 16;
+
+template <class Code, bool Stable>
+void choose_route(sort_run& run) {
+  const column_job& job = run.job;
+  const std::size_t key_bytes = size_of(job.key);
+  if (job.cuts.kind != segment_kind::none) {
+    if (segment_routes<Code>::sort_short_rows(run)) return;
+  } else if (key_bytes <= 2 && job.count >= fewest_keys_by_digits(key_bytes) &&
+             job.count <= run.device.handicap.longest_slab) {
+    return sort_by_digits(run);
+  } else if (plain_routes<Code, Stable>::sort_in_tiles(run)) {
+    return;
+  }
+  plain_routes<Code, Stable>::sort_by_samples(run);
+}
 
 void sort_columns(const column_job& job, const device_limits& device, scratch_cursor& scratch,
                   const launcher* gpu) {
-  const bool wide = size_of(job.key) == 8;
-  const auto run = !job.stable
-                       ? (wide ? column_sort<uint64_t, false>::run : column_sort<uint32_t, false>::run)
-                       : (wide ? column_sort<uint64_t, true>::run : column_sort<uint32_t, true>::run);
-  run(job, device, scratch, gpu);
+  sort_run run(job, device, scratch, gpu);
+  if (size_of(job.key) == 8) {
+    job.stable ? choose_route<uint64_t, true>(run) : choose_route<uint64_t, false>(run);
+  } else {
+    job.stable ? choose_route<uint32_t, true>(run) : choose_route<uint32_t, false>(run);
+  }
 }
 
 column column_at(const void* data, std::size_t stride, std::size_t offset = 0) {
@@ -40,14 +57,17 @@ column_job as_columns(const sort_job& job) {
           .value_bytes = static_cast<uint32_t>(job.value_bytes - (records ? key_bytes : 0)),
           .stable = job.kind != sort_kind::keys,
           .numbered = job.kind == sort_kind::indices,
-          .keys_wanted = job.kind != sort_kind::indices};
+          .keys_wanted = job.kind != sort_kind::indices,
+          .cuts = cut_list::of(job),
+          .index_row_length =
+              job.kind == sort_kind::indices && job.segments == segment_kind::rows ? job.row_length : 0};
 }
 
 struct move_arguments {
   column from;
   column to;
   value_format values;
-  uint64_t count;
+  cut_list cuts;   // for the count
   column indices;  // of the value that each place takes; if there are none, its own
 };
 
@@ -57,7 +77,8 @@ __global__ void move_values(const __grid_constant__ move_arguments arguments) {
     using word = decltype(zero);
     const uint32_t words = arguments.values.bytes / sizeof(word);
     const uint64_t first = uint64_t{blockIdx.x} * blockDim.x;
-    const auto span = static_cast<uint32_t>(lesser<uint64_t>(arguments.count - first, blockDim.x));
+    const uint64_t count = arguments.cuts.live();
+    const auto span = static_cast<uint32_t>(lesser<uint64_t>(count - lesser(first, count), blockDim.x));
 #pragma unroll 4
     for (uint64_t i = threadIdx.x; i < uint64_t{span} * words; i += blockDim.x) {
       const uint64_t place = first + i / words;
@@ -69,11 +90,11 @@ __global__ void move_values(const __grid_constant__ move_arguments arguments) {
   });
 }
 
-void enqueue_move(const launcher& gpu, column from, column to, uint32_t bytes, uint64_t count,
+void enqueue_move(const launcher& gpu, column from, column to, uint32_t bytes, const cut_list& cuts,
                   column indices = {}) {
   constexpr int threads = 256;
-  gpu.launch<move_values>("move values", {divide_up<uint64_t>(count, threads), threads},
-                          move_arguments{from, to, format_of(bytes, from, to), count, indices});
+  gpu.launch<move_values>("move values", {divide_up<uint64_t>(cuts.capacity, threads), threads},
+                          move_arguments{from, to, format_of(bytes, from, to), cuts, indices});
 }
 
 uint32_t index_bytes_for(uint64_t count) { return count > uint64_t{1} << 32 ? 8 : 4; }
@@ -102,14 +123,14 @@ void sort_through_indices(const sort_job& whole, column_job job, const device_li
   if (gpu == nullptr) return;
   if (whole.values_in != whole.values_out) {
     enqueue_move(*gpu, column_at(whole.values_in, value_bytes), column_at(whole.values_out, value_bytes),
-                 value_bytes, job.count, indices);
+                 value_bytes, job.cuts, indices);
     return;
   }
   for (uint32_t offset = 0; offset < value_bytes; offset += band_bytes) {
     const uint32_t bytes = std::min(band_bytes, value_bytes - offset);
     const column values = column_at(whole.values_out, value_bytes, offset);
-    enqueue_move(*gpu, values, {band, bytes}, bytes, job.count, indices);
-    enqueue_move(*gpu, {band, bytes}, values, bytes, job.count);
+    enqueue_move(*gpu, values, {band, bytes}, bytes, job.cuts, indices);
+    enqueue_move(*gpu, {band, bytes}, values, bytes, job.cuts);
   }
 }
 

@@ -22,7 +22,7 @@ struct interleave_arguments {
 };
 
 template <class Code>
-__global__ void __launch_bounds__(interleave_threads)
+__global__ void __launch_bounds__(interleave_threads, 4)
     interleave_tiles(const __grid_constant__ interleave_arguments<Code> arguments) {
   const key_codec<Code>& codec = arguments.codec;
   const uint32_t item = blockIdx.x * interleave_threads + threadIdx.x;
@@ -42,11 +42,18 @@ __global__ void __launch_bounds__(interleave_threads)
     const auto* codes = reinterpret_cast<const decltype(zero)*>(arguments.tiles.keys.data);
 #pragma unroll 1
     for (uint32_t step = 1U << (31 - leading_zeros(arguments.tile_items)); step > 0; step /= 2) {
+      // All loads first, so that they overlap.
+      uint32_t guesses[most_interleaved_tiles];
+      Code others[most_interleaved_tiles];
 #pragma unroll
       for (uint32_t tile = 0; tile < most_interleaved_tiles; ++tile) {
-        const uint32_t guess = lesser(reached[tile] + step, tile_start(tile + 1));
-        const Code other = codes[guess - 1];
-        if (tile < own_tile ? other <= ties.high : other < ties.low) reached[tile] = guess;
+        guesses[tile] = lesser(reached[tile] + step, tile_start(tile + 1));
+        others[tile] = codes[guesses[tile] - 1];
+      }
+#pragma unroll
+      for (uint32_t tile = 0; tile < most_interleaved_tiles; ++tile) {
+        const bool before = (others[tile] < ties.low) | ((tile < own_tile) & (others[tile] <= ties.high));
+        reached[tile] = before ? guesses[tile] : reached[tile];
       }
     }
   });

@@ -2,7 +2,8 @@
 // input too long for two levels. It bounds the worst case at O(n log n), and usually finds nothing to do.
 #pragma once
 
-#include "cuda/sort/gather.cuh"
+#include "cuda/sort/level.cuh"
+#include "cuda/sort/transfer.cuh"
 #include "lanewise/group/windows.hpp"
 
 namespace lanewise::detail::gpu {
@@ -22,12 +23,13 @@ constexpr uint32_t merge_passes(uint64_t count, uint64_t run_items) {
   return passes;
 }
 
-LANEWISE_DEVICE void append_merge_range(sort_progress& progress, merge_range* ranges, uint64_t start,
-                                        uint64_t count, uint64_t run_items) {
-  const auto tasks = divide_up<uint64_t>(count, merge_task_items(run_items));
+LANEWISE_DEVICE void append_merge_range(sort_progress& progress, merge_range* ranges, merge_range range,
+                                        uint64_t run_items) {
+  const auto tasks = divide_up<uint64_t>(range.count, merge_task_items(run_items));
   const uint64_t before = atomicAdd(&progress.ranges_and_tasks, (1ULL << 32) + tasks);
-  ranges[before >> 32] = {start, count, static_cast<uint32_t>(before)};
-  atomicMax(&progress.merge_passes, merge_passes(count, run_items));
+  range.first_task = static_cast<uint32_t>(before);
+  ranges[before >> 32] = range;
+  atomicMax(&progress.merge_passes, merge_passes(range.count, run_items));
 }
 
 template <class Code>
@@ -40,7 +42,6 @@ struct merge_arguments {
   uint64_t run_items = 0;
   merge_range* ranges = nullptr;
   sort_progress* progress = nullptr;
-  uint64_t count = 0;  // for `queue_whole_merge`
 };
 
 template <class Code>
@@ -53,9 +54,10 @@ struct merger {
   uint64_t splits[2];
   uint32_t ticket;
 
-  /// Writes up to `task_items` items of a pass over `count` items, from position `first`.
+  /// Writes one task's items of a pass over a range.
   LANEWISE_DEVICE void run_task(block_type block, const merge_arguments<Code>& arguments, item_columns from,
-                                item_columns to, uint64_t count, uint64_t run_items, uint64_t first) {
+                                item_columns to, const merge_range& range, uint64_t run_items,
+                                uint64_t task_start) {
     const auto compared = [&](Code key) {
       const Code code = arguments.codec.encode(key);
       return arguments.canonical ? arguments.codec.order.canonical(code) : code;
@@ -63,10 +65,13 @@ struct merger {
     const auto code_at = [&](uint64_t position) {
       return compared(arguments.codec.load(from.keys, position));
     };
-    const uint64_t left = first - first % (2 * run_items);
-    const uint64_t right = lesser(left + run_items, count);
-    const uint64_t end = lesser(right + run_items, count);
-    const uint64_t last = lesser(first + merge_task_items(arguments.run_items), end);
+    const uint64_t pair_start = task_start - task_start % (2 * run_items);
+    const uint64_t left = greater<uint64_t>(pair_start, range.lead);
+    const uint64_t right = lesser(pair_start + run_items, range.count);
+    const uint64_t end = lesser(right + run_items, range.count);
+    const uint64_t first = greater(task_start, left);
+    const uint64_t last = lesser(task_start + merge_task_items(arguments.run_items), end);
+    if (first >= last) return;
 
     // Two warps find how many of the items before each end of the task come from the left run. Each round,
     // every lane tries a guess.
@@ -103,15 +108,8 @@ struct merger {
     find_origins(block, lefts, items);
     block.sync();
 
-    const auto move = [&](auto zero, column source, column target) {
-      write_column<decltype(zero)>(block, items, target.from(first), [&](int i) {
-        return *source.at<decltype(zero)>(position_of(origins[i]));
-      });
-    };
-    arguments.codec.with_stored_type([&](auto zero) { move(zero, from.keys, to.keys); });
-    arguments.values.each_word(to.values, [&](auto zero, column target, uint32_t offset) {
-      move(zero, column{from.values.data + offset, from.values.stride}, target);
-    });
+    copy_items(block, arguments.codec, arguments.values, from, to.from(first), items,
+               [&](int i) { return position_of(origins[i]); });
   }
 
   LANEWISE_DEVICE void find_origins(block_type block, int lefts, int items) {
@@ -126,12 +124,6 @@ struct merger {
       origins[i] = static_cast<uint16_t>(cursor.next().index);
   }
 };
-
-template <class Code>
-__global__ void queue_whole_merge(const __grid_constant__ merge_arguments<Code> arguments) {
-  *arguments.progress = {};
-  append_merge_range(*arguments.progress, arguments.ranges, 0, arguments.count, arguments.run_items);
-}
 
 // Blocks draw tasks in order, pass after pass. A task waits only for tasks drawn before it, which running
 // blocks hold, so the grid need not be resident all at once.
@@ -167,7 +159,7 @@ __global__ void __launch_bounds__(merger<Code>::block_type::size)
     if (pass < merge_passes(range.count, arguments.run_items)) {
       const item_columns out = arguments.out.from(range.start);
       const item_columns spare = arguments.spare.from(range.start);
-      shared.run_task(block, arguments, pass % 2 == 0 ? out : spare, pass % 2 == 0 ? spare : out, range.count,
+      shared.run_task(block, arguments, pass % 2 == 0 ? out : spare, pass % 2 == 0 ? spare : out, range,
                       arguments.run_items << pass,
                       uint64_t{task - range.first_task} * merge_task_items(arguments.run_items));
     }

@@ -10,42 +10,40 @@ inline constexpr uint32_t no_piece = ~uint32_t{0};
 
 template <class Code>
 struct piece_list {
-  level<Code> last;
+  level_memory<Code> memory;
   uint32_t capacity = 0;  // of a piece
-  merge_range* ranges = nullptr;
-  sort_progress* progress = nullptr;
+  merge_range* merges = nullptr;
 
-  piece* packed = nullptr;  // after two levels, written by `pack_buckets`
-  parent_range whole{};     // after one, the only parent
-  uint32_t pairing = 1;     // and how many of its buckets a block takes: 1 or 2
+  piece* packed = nullptr;  // written by `pack_buckets`
+  parent_range whole{};     // or else the only parent...
+  uint32_t pairing = 1;     // ...and how many of its buckets a block takes: 1 or 2
 
   /// The piece that starts `skip` items into some neighbouring buckets, which run from `start` to `end`.
   [[nodiscard]] LANEWISE_DEVICE piece cut(const parent_range& parent, uint32_t parent_number, uint32_t bucket,
                                           uint32_t buckets, uint32_t start, uint32_t end,
                                           uint32_t skip) const {
-    const uint32_t tile_items = last.table.tile_items;
+    const uint32_t tile_items = memory.rules.tile_items;
     const uint32_t count = lesser(end - start - skip, capacity);
     // In a parent of one bucket every tile is one run, so a piece knows its tiles without a search.
     const uint32_t tiles_before = parent.buckets == 1 ? skip / tile_items : 0;
     const uint32_t last_item = (parent.buckets == 1 ? skip + count : parent.count) - 1;
     return {
-        .count = count,
+        .count = static_cast<uint16_t>(count),
+        .tile_stride = static_cast<uint16_t>(parent.tile_stride),
         .skip = skip - tiles_before * tile_items,
-        .first_tile = parent.first_tile + tiles_before,
-        .last_tile = parent.first_tile + last_item / tile_items,
+        .first_entry = parent.entry(tiles_before, bucket),
+        .last_entry = parent.entry(last_item / tile_items, bucket),
+        .run_entries = buckets,
         .source = parent.source + tiles_before * tile_items,
         .target = parent.start + start + skip,
-        .first_bucket = static_cast<uint16_t>(bucket),
-        .buckets = static_cast<uint16_t>(buckets),
-        .parent = 0,
-        .unfinished =
-            end - start > capacity && parent.constant == 0 && !last.maps[parent_number].is_constant(bucket),
+        .unfinished = end - start > capacity && !memory.is_constant(parent_number, bucket),
     };
   }
 
   /// One thread calls this for a bucket's first piece.
   LANEWISE_DEVICE void queue_merge(const piece& first, uint32_t bucket_items) const {
-    if (first.unfinished != 0) append_merge_range(*progress, ranges, first.target, bucket_items, capacity);
+    if (first.unfinished != 0)
+      append_merge_range(*memory.progress, merges, {first.target, bucket_items, 0, 0}, capacity);
   }
 
   /// A block's piece, which is empty if there is none of that number. Moves `number` on to the
@@ -54,9 +52,9 @@ struct piece_list {
   LANEWISE_DEVICE piece take(Block block, uint32_t& number) const {
     if (packed == nullptr) return take_unpacked(block, number);
     piece part = load_now(packed + number);
-    const uint32_t total = progress->pieces;
+    const uint32_t total = memory.progress->pieces;
     // A listed piece has buckets, but asking makes its load go out beside the total's, not after it.
-    if ((number >= total) | (part.buckets == 0)) part.count = 0;
+    if ((number >= total) | (part.run_entries == 0)) part.count = 0;
     number = number + gridDim.x < total ? number + gridDim.x : no_piece;
     return part;
   }
@@ -67,7 +65,7 @@ struct piece_list {
   // piece starts in a stretch of `capacity` items that no other does, and each such stretch has a block too.
   template <class Block>
   LANEWISE_DEVICE piece take_unpacked(Block block, uint32_t& number) const {
-    const uint32_t* starts = last.table.parent_starts;
+    const uint32_t* starts = memory.starts;
     const bool later = number >= whole.buckets;
     const uint32_t stretch = (number - whole.buckets) / pairing * capacity;
     uint32_t bucket = number;

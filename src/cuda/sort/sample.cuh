@@ -1,27 +1,42 @@
-// Prepares a level: a block for each parent draws a sample and chooses how its keys map to buckets.
+// Prepares a level: a block for each parent lists its tiles, draws a sample and chooses its buckets.
 #pragma once
 
-#include "cuda/sort/block_sort.cuh"
-#include "cuda/sort/gather.cuh"
+#include "cuda/sort/splitters.cuh"
+#include "cuda/sort/transfer.cuh"
 
 namespace lanewise::detail::gpu {
+
+/// The segments that are too long for a block. Ranges are numbered as they are found.
+struct long_range_list {
+  long_range* ranges = nullptr;
+  uint32_t* very_long = nullptr;     // the numbers of those that need a large block to sample them...
+  uint32_t longest_of_the_rest = 0;  // ...being longer than this
+  uint32_t* owners = nullptr;        // the range of each child
+
+  LANEWISE_DEVICE void append(sort_progress& progress, uint32_t start, uint32_t count) const {
+    const uint32_t number = atomicAdd(&progress.long_ranges, 1U);
+    ranges[number].start = start;
+    ranges[number].count = count;
+    if (count > longest_of_the_rest) very_long[atomicAdd(&progress.very_long_ranges, 1U)] = number;
+  }
+};
+
+enum class sampled_parents : uint8_t { whole_input, long_ranges, very_long_ranges, children };
 
 template <class Code>
 struct sample_arguments {
   key_codec<Code> codec;
-  bool canonical = false;  // whether keys are compared as a stable sort does
+  bool canonical = false;
   item_source source;
-  level<Code> own;
-  uint32_t bucket_items = 0;  // the mean that is aimed at
-  uint32_t samples_per_bucket = 0;
-  uint32_t seed = 0;  // differs from call to call, so that no input can hide from the sample
-  int capacity = 0;   // in samples
+  level_memory<Code> memory;
+  long_range whole;       // of a sort without segments
+  long_range_list list;   // of one with
+  uint32_t capacity = 0;  // in samples
+  uint32_t seed = 0;      // differs from call to call, so that no input can hide from the sample
 
-  uint32_t count = 0;  // on the first level, whose one parent is the input
-  sort_progress* progress = nullptr;
-
-  level<Code> above;  // on the second, whose parents are the first's buckets
-  piece* pieces = nullptr;
+  sampled_parents parents = sampled_parents::whole_input;
+  work_count count;
+  piece* tiles = nullptr;  // the whole input's need no list
 };
 
 /// One random position in each stretch of `stride` items.
@@ -39,64 +54,160 @@ struct strata {
 };
 
 template <class Code, block_shape Shape>
-struct sampler {
-  using sorter_type = block_sorter<Code, false, Shape>;
-  using block_type = typename sorter_type::block_type;
-  using rows = typename sorter_type::rows;
+class sampler {
+ public:
+  using block_type = typename map_chooser<Code, Shape>::block_type;
+  using rows = typename map_chooser<Code, Shape>::rows;
   using layout = shared_layout<sampler, code_stage<Code>>;
   static constexpr block_shape shape = Shape;
-  static_assert(Shape.threads == most_buckets && sorter_type::bins == guide_cells,
-                "a thread for each splitter, and a counter for each cell");
 
-  sorter_type sorter;
-  group::scan_storage<block_type> scan;
+  /// `number` counts the arguments' kind of parents.
+  LANEWISE_DEVICE void prepare(block_type block, const sample_arguments<Code>& arguments, uint32_t number) {
+    const level_memory<Code>& memory = arguments.memory;
+    const bool is_child = arguments.parents == sampled_parents::children;
+    if (block.thread() == 0) is_child ? open_child(arguments, number) : open_range(arguments, number);
+    block.sync();
 
-  /// Walks down one bucket of the level above, cutting it into pieces, which are this level's tiles, and
-  /// noting in `sampled` where each sample lies. Ends with a barrier.
-  LANEWISE_DEVICE void walk(block_type block, const sample_arguments<Code>& arguments,
-                            const parent_range& parent, const strata& sample, uint32_t* sampled) {
+    strata sample{.stride = parent_.count + 1, .count = 0, .seed = arguments.seed + number * 0x632be5abU};
+    if (parent_.buckets > 1) {
+      const uint32_t wanted =
+          parent_.buckets * (parent_.has_children != 0 ? samples_per_child : samples_per_bucket);
+      sample.stride = divide_up(parent_.count, lesser(wanted, arguments.capacity));
+      sample.count = parent_.count / sample.stride;
+    }
+    auto* sampled = reinterpret_cast<uint32_t*>(layout::stage_memory());
+    if (is_child) {
+      walk(block, arguments, sample, sampled);
+    } else if (arguments.tiles != nullptr) {
+      list_range(block, arguments);
+    }
+    for (uint32_t i = block.thread(); i <= parent_.buckets; i += block.size)
+      memory.starts[parent_.starts + i] = 0;
+
+    bucket_map<Code> map{};  // sends every key to bucket 0
+    if (sample.count > 0) {
+      const rows tile(block, static_cast<int>(sample.count));
+      Code codes[Shape.items];
+      load_items<false>(tile, arguments.codec, arguments.source, codes, {}, by_index(tile, [&](int stratum) {
+                          return is_child ? sampled[stratum] : parent_.start + sample.position(stratum);
+                        }));
+      if (arguments.canonical)
+        tile.each_row([&](int row) { codes[row] = arguments.codec.order.canonical(codes[row]); });
+      map = chooser_.choose(block, tile, codes, code_stage<Code>(layout::stage_memory(), 0), parent_, memory);
+    }
+    if (block.thread() == 0) memory.parents[parent_number_] = {parent_, map};
+  }
+
+ private:
+  LANEWISE_DEVICE void open_range(const sample_arguments<Code>& arguments, uint32_t number) {
+    sort_progress& progress = *arguments.memory.progress;
+    parent_number_ =
+        arguments.parents == sampled_parents::very_long_ranges ? arguments.list.very_long[number] : number;
+    if (arguments.parents == sampled_parents::whole_input) {
+      progress = {};
+      parent_ = arguments.whole.first_parent();
+      return;
+    }
+    long_range range = arguments.list.ranges[parent_number_];
+    range.plan = plan_range(range.count, arguments.memory.rules);
+    const reservation needs = range.plan.needs(arguments.memory.rules);
+    reservation& taken = progress.reserved;
+    range.base = {
+        atomicAdd(&taken.tiles, needs.tiles),       atomicAdd(&taken.child_tiles, needs.child_tiles),
+        atomicAdd(&taken.children, needs.children), atomicAdd(&taken.entries, needs.entries),
+        atomicAdd(&taken.starts, needs.starts),     atomicAdd(&taken.search_vectors, needs.search_vectors)};
+    arguments.list.ranges[parent_number_] = range;
+    parent_ = range.first_parent();
+    first_child_ = range.base.children;
+  }
+
+  // Also empties the slots between this child's tiles and the next one's.
+  LANEWISE_DEVICE void open_child(const sample_arguments<Code>& arguments, uint32_t number) {
+    const level_memory<Code>& memory = arguments.memory;
+    const bool whole = arguments.list.ranges == nullptr;
+    const uint32_t owner = whole ? 0 : arguments.list.owners[number];
+    const long_range range = whole ? arguments.whole : arguments.list.ranges[owner];
+    const uint32_t bucket = bucket_ = number - range.base.children;
+    const uint32_t end = memory.starts[range.base.starts + bucket + 1];
+    above_ = range.first_parent();
+    parent_ = range.child(bucket, memory.starts[range.base.starts + bucket], end,
+                          memory.is_constant(owner, bucket), memory.rules);
+    parent_number_ = memory.first_child + number;
+    const uint32_t last_slot = range.base.child_tiles + end / memory.rules.tile_items + bucket;
+    for (uint32_t slot = parent_.first_tile + divide_up(parent_.count, memory.rules.tile_items);
+         slot <= last_slot; ++slot) {
+      arguments.tiles[slot].count = 0;
+    }
+  }
+
+  // Sets the fields of a tile that do not depend on where it is read from.
+  LANEWISE_DEVICE piece& open_tile(const sample_arguments<Code>& arguments, uint32_t tile) const {
+    const uint32_t tile_items = arguments.memory.rules.tile_items;
+    piece& part = arguments.tiles[parent_.first_tile + tile];
+    part.count = static_cast<uint16_t>(lesser(parent_.count - tile * tile_items, tile_items));
+    part.target = parent_.source + tile * tile_items;
+    part.parent = parent_number_;
+    return part;
+  }
+
+  LANEWISE_DEVICE void list_range(block_type block, const sample_arguments<Code>& arguments) const {
+    const uint32_t tiles = divide_up(parent_.count, arguments.memory.rules.tile_items);
+    for (uint32_t tile = block.thread(); tile < tiles; tile += block.size) open_tile(arguments, tile);
+    if (parent_.has_children == 0) return;
+    for (uint32_t i = block.thread(); i < parent_.buckets; i += block.size)
+      arguments.list.owners[first_child_ + i] = parent_number_;
+  }
+
+  // Walks down one bucket of the level above, cutting it into this level's tiles and noting in `sampled`
+  // where each sample lies. Ends with a barrier.
+  LANEWISE_DEVICE void walk(block_type block, const sample_arguments<Code>& arguments, const strata& sample,
+                            uint32_t* sampled) {
     constexpr int batch = 4;
-    const bucket_table& table = arguments.above.table;
-    const uint32_t tile_items = arguments.own.table.tile_items;
-    const uint32_t tiles = divide_up(arguments.count, table.tile_items);
+    const uint32_t tile_items = arguments.memory.rules.tile_items;
+    const uint32_t tiles = divide_up(above_.count, tile_items);
+    const uint32_t count = parent_.count;
+    const uint32_t top = above_.entry(0, bucket_);
+    const uint16_t* run_starts = arguments.memory.entries + top;
+    const uint16_t* run_ends = run_starts + above_.bucket_stride;
     uint32_t found = 0;
-    for (uint32_t first = batch * block.thread(); found < parent.count; first += batch * block.size) {
-      bucket_table::run runs[batch] = {};
+    for (uint32_t first = batch * block.thread(); found < count; first += batch * block.size) {
+      uint32_t starts[batch] = {};
+      uint32_t lengths[batch] = {};
       uint32_t mine = 0;
 #pragma unroll
       for (int i = 0; i < batch; ++i) {
-        if (first + i < tiles) runs[i] = table.run_in(first + i, blockIdx.x, 1);
-        mine += runs[i].length;
+        starts[i] = run_starts[lesser(first + i, tiles - 1)];
+        lengths[i] = run_ends[lesser(first + i, tiles - 1)] - starts[i];
+        if (first + i >= tiles) lengths[i] = 0;
+        mine += lengths[i];
       }
-      const group::prefix_sum sum = group::block_prefix_sum(block, mine, scan);
+      const group::prefix_sum sum = group::block_prefix_sum(block, mine, scan_);
 
       uint32_t begin = found + sum.before;
       uint32_t stratum = begin / sample.stride;
       if (sample.position(stratum) < begin) ++stratum;
       uint32_t next_sample = sample.position(stratum);
-      uint32_t next_piece = divide_up(begin, tile_items);
+      uint32_t next_tile = divide_up(begin, tile_items);
 #pragma unroll
       for (int i = 0; i < batch; ++i) {
-        const uint32_t end = begin + runs[i].length;
-        const uint32_t source = (first + i) * table.tile_items;
+        const uint32_t end = begin + lengths[i];
+        const uint32_t source = above_.source + (first + i) * tile_items;
+        const uint32_t entry = top + first + i;
         for (; next_sample < end && stratum < sample.count; next_sample = sample.position(++stratum)) {
-          sampled[stratum] = source + runs[i].start + (next_sample - begin);
+          sampled[stratum] = source + starts[i] + (next_sample - begin);
         }
-        for (; next_piece * tile_items < end; ++next_piece) {
-          const uint32_t offset = next_piece * tile_items;
-          piece& part = arguments.pieces[parent.first_tile + next_piece];
-          part.count = lesser(parent.count - offset, tile_items);
-          part.skip = offset - begin;
-          part.first_tile = first + i;
+        for (; next_tile * tile_items < end; ++next_tile) {
+          piece& part = open_tile(arguments, next_tile);
+          part.tile_stride = 1;
+          part.skip = next_tile * tile_items - begin;
+          part.first_entry = entry;
+          part.run_entries = above_.bucket_stride;
           part.source = source;
-          part.target = parent.source + offset;
-          part.first_bucket = part.parent = static_cast<uint16_t>(blockIdx.x);
-          part.buckets = 1;
-          // A piece ends no later than where the next begins.
-          if (next_piece > 0) (&part)[-1].last_tile = first + i;
+          // A tile ends no later than where the next begins.
+          if (next_tile > 0) (&part)[-1].last_entry = entry;
         }
-        if (begin < end && end == parent.count)
-          arguments.pieces[parent.first_tile + next_piece - 1].last_tile = first + i;
+        if (begin < end && end == count)
+          arguments.tiles[parent_.first_tile + next_tile - 1].last_entry = entry;
         begin = end;
       }
       found += sum.total;
@@ -104,133 +215,29 @@ struct sampler {
     }
   }
 
-  /// Whether no bucket of the map gets many more samples than chance explains.
-  LANEWISE_DEVICE bool is_even(block_type block, const rows& tile, const Code (&codes)[Shape.items],
-                               const map_header<Code>& map, uint32_t buckets) {
-    tile.each_row([&](int row) {
-      sorter.counters.count(block, sorter.counters.ticket(map.line(codes[row]), tile.holds(row)));
-    });
-    block.sync();
-    const uint32_t samples = sorter.counters.counter(block.thread());
-    sorter.counters.counter(block.thread()) = 0;
-    return !block.any(samples * buckets > tile.count() * 3 / 2 + 8 * buckets);
-  }
-
-  /// Takes splitters at the quantiles of the sorted sample. A code
-  /// that fills a whole quantile gets a splitter on either side, and so a bucket of its own.
-  LANEWISE_DEVICE void choose_splitters(block_type block, const code_stage<Code>& sorted, uint32_t samples,
-                                        uint32_t buckets, bucket_map<Code>& map, map_header<Code>& header) {
-    const auto splitter_at = [&](uint32_t cut) {
-      const auto quantile = [&](uint32_t number) {
-        return sorted.load(number * (samples - 1) / (buckets - 2));
-      };
-      const Code code = quantile(cut);
-      const bool opens =
-          cut + 2 < buckets && quantile(cut + 1) == code && (cut == 0 || quantile(cut - 1) != code);
-      return opens && code != 0 ? code - 1 : code;
-    };
-    const uint32_t cut = block.thread();
-    Code splitter = 0;
-    bool distinct = false;
-    if (cut + 1 < buckets) {
-      splitter = splitter_at(cut);
-      distinct = cut == 0 || splitter_at(cut - 1) != splitter;
-    }
-    sorter.counters.clear(block);
-    const group::prefix_sum rank = group::block_prefix_sum(block, distinct ? 1 : 0, scan);
-    sorter.counters.count(block, sorter.counters.ticket(header.cell(splitter), distinct));
-    if (distinct) map.tables.splitters[rank.before] = splitter;
-    if (cut >= rank.total) map.tables.splitters[cut] = ~Code{0};
-    block.sync();
-
-    // Splitters in earlier cells are below a cell's codes, so the search covers the fullest cell's only.
-    const uint32_t fullest = sorter.counters.scan(block);
-    header.steps = 0;
-    while (block.any(fullest >> header.steps != 0)) ++header.steps;
-    for (uint32_t cell = block.thread(); cell < guide_cells; cell += block.size) {
-      map.tables.guide[cell] =
-          static_cast<uint16_t>(lesser(sorter.counters.counter(cell), most_buckets - (1U << header.steps)));
-    }
-  }
+  map_chooser<Code, Shape> chooser_;
+  group::scan_storage<block_type> scan_;
+  parent_range parent_;
+  uint32_t parent_number_;
+  uint32_t first_child_;  // of a range
+  parent_range above_;    // of a child, which is its bucket number `bucket_`
+  uint32_t bucket_;
 };
-
-/// This block's parent. On the second level, also empties the slots between its tiles and the next one's.
-template <class Block, class Code>
-LANEWISE_DEVICE parent_range open_parent(Block block, const sample_arguments<Code>& arguments) {
-  parent_range parent{};
-  if (arguments.pieces == nullptr) {
-    if (block.thread() == 0) *arguments.progress = {};
-    parent.count = arguments.count;
-    return parent;
-  }
-  const uint32_t bucket = blockIdx.x;
-  const uint32_t tile_items = arguments.own.table.tile_items;
-  const uint32_t end = arguments.above.table.parent_starts[bucket + 1];
-  parent.start = arguments.above.table.parent_starts[bucket];
-  parent.count = end - parent.start;
-  parent.first_tile = parent.start / tile_items + bucket;
-  parent.source = parent.start / tile_alignment * tile_alignment + bucket * tile_alignment;
-  parent.constant = arguments.above.maps[0].is_constant(bucket) ? 1 : 0;
-  if (block.thread() == 0) {
-    for (uint32_t slot = parent.first_tile + divide_up(parent.count, tile_items);
-         slot <= end / tile_items + bucket; ++slot) {
-      arguments.pieces[slot].count = 0;
-    }
-  }
-  return parent;
-}
 
 template <class Sampler, class Code>
 __global__ void __launch_bounds__(Sampler::shape.threads, Sampler::shape.blocks)
     choose_buckets(const __grid_constant__ sample_arguments<Code> arguments) {
   const typename Sampler::block_type block;
-  Sampler& sampler = Sampler::layout::storage();
-  const bucket_table& table = arguments.own.table;
-  const bool first_level = arguments.pieces == nullptr;
+  const long_range_list& list = arguments.list;
   wait_for_previous_kernel();
   release_next_kernel();
-
-  parent_range parent = open_parent(block, arguments);
-  parent.buckets =
-      parent.constant != 0 ? 1 : lesser(divide_up(parent.count, arguments.bucket_items), table.row - 1);
-  const uint32_t wanted = lesser<uint32_t>(parent.buckets * arguments.samples_per_bucket, arguments.capacity);
-  strata sample{.stride = parent.count + 1, .count = 0, .seed = arguments.seed + blockIdx.x * 0x632be5abU};
-  if (parent.buckets >= fewest_buckets) {
-    sample.stride = divide_up(parent.count, wanted);
-    sample.count = parent.count / sample.stride;
-  } else {
-    parent.buckets = 1;
-  }
-  auto* sampled = reinterpret_cast<uint32_t*>(Sampler::layout::stage_memory());
-  if (!first_level) sampler.walk(block, arguments, parent, sample, sampled);
-  for (uint32_t i = block.thread(); i <= parent.buckets; i += block.size)
-    table.parent_starts[blockIdx.x * table.row + i] = 0;
-
-  bucket_map<Code>& map = arguments.own.maps[blockIdx.x];
-  map_header<Code> header{};  // sends every key to bucket 0
-  if (sample.count > 0) {
-    const typename Sampler::rows tile(block, static_cast<int>(sample.count));
-    Code codes[Sampler::shape.items];
-    load_items<false>(tile, arguments.codec, arguments.source, codes, {}, by_index(tile, [&](int stratum) {
-                        return first_level ? sample.position(stratum) : sampled[stratum];
-                      }));
-    if (arguments.canonical)
-      tile.each_row([&](int row) { codes[row] = arguments.codec.order.canonical(codes[row]); });
-
-    const group::extremes<Code> range = sampler.sorter.measure(block, tile, codes);
-    header.high = range.high;
-    header.line = linear_bins<Code>::over(range.low, range.high, parent.buckets);
-    if (!sampler.is_even(block, tile, codes, header, parent.buckets)) {
-      const code_stage<Code> stage(Sampler::layout::stage_memory(), arguments.capacity);
-      sampler.sorter.sort(block, tile, codes, range, stage);
-      header.searched = 1;
-      header.line = linear_bins<Code>::over(range.low, range.high, guide_cells);
-      sampler.choose_splitters(block, stage, sample.count, parent.buckets, map, header);
-    }
-  }
-  if (block.thread() == 0) {
-    map.header = header;
-    arguments.own.parents[blockIdx.x] = parent;
+#pragma unroll 1
+  for (uint32_t number = blockIdx.x; number < arguments.count.get(); number += gridDim.x) {
+    if (arguments.parents == sampled_parents::long_ranges &&
+        list.ranges[number].count > list.longest_of_the_rest)
+      continue;
+    block.sync();
+    Sampler::layout::storage().prepare(block, arguments, number);
   }
 }
 

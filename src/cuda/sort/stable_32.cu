@@ -1,4 +1,5 @@
 // The kernels for keys with values, of up to 32 bits.
-#include "cuda/sort/column_sort.cuh"
+#include "cuda/sort/sample_sort.cuh"
+#include "cuda/sort/tile_sort.cuh"
 
-template struct lanewise::detail::gpu::column_sort<std::uint32_t, true>;
+template struct lanewise::detail::gpu::plain_routes<std::uint32_t, true>;

@@ -1,4 +1,4 @@
-// Items in shared memory, in the three forms that a block sorts them in.
+// Items in shared memory, in the forms that a block sorts them in.
 #pragma once
 
 #include <type_traits>
@@ -11,72 +11,111 @@ namespace lanewise::detail::gpu {
 inline constexpr int stage_front = 32;
 inline constexpr int stage_back = 40;
 
+// A stage orders items by code and then by tag. The lower half of a tag is the item's origin, the number
+// that it was read as. The stages for segments put the upper half, the segment's start, before all else.
+
 /// Bare codes.
 template <class Code>
 class code_stage {
  public:
   static constexpr int item_bytes = sizeof(Code);
+  static constexpr bool has_origins = false;
 
   LANEWISE_DEVICE code_stage(std::byte* memory, int /*capacity*/)
       : codes_(reinterpret_cast<Code*>(memory) + stage_front) {}
 
+  static LANEWISE_DEVICE Code item_of(Code code, uint32_t /*tag*/) { return code; }
+
   [[nodiscard]] LANEWISE_DEVICE Code load(int i) const { return codes_[i]; }
   [[nodiscard]] LANEWISE_DEVICE Code code(int i) const { return codes_[i]; }
   LANEWISE_DEVICE void store(int i, Code item) const { codes_[i] = item; }
-  LANEWISE_DEVICE void store(int i, Code code, uint32_t /*origin*/) const { codes_[i] = code; }
+  LANEWISE_DEVICE void store(int i, Code code, uint32_t /*tag*/) const { codes_[i] = code; }
 
  private:
   Code* codes_;
 };
 
-/// 32-bit codes above the numbers they were read as, which break ties.
+/// 32-bit codes and their tags in one number.
+template <bool Segmented>
 class packed_stage : public code_stage<uint64_t> {
  public:
+  static constexpr bool has_origins = true;
   using code_stage::code_stage;
   using code_stage::store;
 
-  [[nodiscard]] LANEWISE_DEVICE uint32_t code(int i) const { return static_cast<uint32_t>(load(i) >> 32); }
-  [[nodiscard]] LANEWISE_DEVICE uint32_t origin(int i) const { return static_cast<uint32_t>(load(i)); }
-  LANEWISE_DEVICE void store(int i, uint32_t code, uint32_t origin) const {
-    store(i, uint64_t{code} << 32 | origin);
+  static LANEWISE_DEVICE uint64_t item_of(uint32_t code, uint32_t tag) {
+    if constexpr (!Segmented) return uint64_t{code} << 32 | tag;
+    return uint64_t{(tag & 0xffff0000) | code >> 16} << 32 | (code << 16 | (tag & 0xffff));
+  }
+  static LANEWISE_DEVICE uint32_t origin_of(uint64_t item) {
+    return Segmented ? item & 0xffff : static_cast<uint32_t>(item);
+  }
+
+  [[nodiscard]] LANEWISE_DEVICE uint32_t code(int i) const {
+    return static_cast<uint32_t>(load(i) >> (Segmented ? 16 : 32));
+  }
+  [[nodiscard]] LANEWISE_DEVICE uint32_t origin(int i) const { return origin_of(load(i)); }
+  LANEWISE_DEVICE void store(int i, uint32_t code, uint32_t tag) const { store(i, item_of(code, tag)); }
+};
+
+/// A number too wide for one register pair.
+struct wide_item {
+  uint64_t high;
+  uint32_t low;
+
+  LANEWISE_DEVICE bool operator<(const wide_item& other) const {
+    return (high < other.high) | ((high == other.high) & (low < other.low));
+  }
+
+  template <class Move>
+  [[nodiscard]] LANEWISE_DEVICE wide_item by_parts(Move move) const {
+    return {move(high), move(low)};
   }
 };
 
-/// 64-bit codes, and beside them the numbers they were read as.
+/// 64-bit codes and their tags in two arrays.
+template <bool Segmented>
 class split_stage {
+  using low_type = std::conditional_t<Segmented, uint32_t, uint16_t>;
+
  public:
-  static constexpr int item_bytes = sizeof(uint64_t) + sizeof(uint16_t);
-
-  struct item {
-    uint64_t code;
-    uint32_t origin;
-
-    LANEWISE_DEVICE bool operator<(const item& other) const {
-      return (code < other.code) | ((code == other.code) & (origin < other.origin));
-    }
-  };
+  static constexpr int item_bytes = sizeof(uint64_t) + sizeof(low_type);
+  static constexpr bool has_origins = true;
 
   LANEWISE_DEVICE split_stage(std::byte* memory, int capacity)
-      : codes_(reinterpret_cast<uint64_t*>(memory) + stage_front),
-        origins_(reinterpret_cast<uint16_t*>(codes_ + capacity + stage_back) + stage_front) {}
+      : highs_(reinterpret_cast<uint64_t*>(memory) + stage_front),
+        lows_(reinterpret_cast<low_type*>(highs_ + capacity + stage_back) + stage_front) {}
 
-  [[nodiscard]] LANEWISE_DEVICE item load(int i) const { return {codes_[i], origins_[i]}; }
-  [[nodiscard]] LANEWISE_DEVICE uint64_t code(int i) const { return codes_[i]; }
-  [[nodiscard]] LANEWISE_DEVICE uint32_t origin(int i) const { return origins_[i]; }
-  LANEWISE_DEVICE void store(int i, item value) const { store(i, value.code, value.origin); }
-  LANEWISE_DEVICE void store(int i, uint64_t code, uint32_t origin) const {
-    codes_[i] = code;
-    origins_[i] = static_cast<uint16_t>(origin);
+  static LANEWISE_DEVICE wide_item item_of(uint64_t code, uint32_t tag) {
+    if constexpr (!Segmented) return {code, tag};
+    return {uint64_t{tag >> 16} << 48 | code >> 16, static_cast<uint32_t>(code) << 16 | (tag & 0xffff)};
+  }
+  static LANEWISE_DEVICE uint32_t origin_of(const wide_item& item) { return item.low & 0xffff; }
+
+  [[nodiscard]] LANEWISE_DEVICE wide_item load(int i) const { return {highs_[i], lows_[i]}; }
+  [[nodiscard]] LANEWISE_DEVICE uint64_t code(int i) const {
+    return Segmented ? highs_[i] << 16 | uint32_t{lows_[i]} >> 16 : highs_[i];
+  }
+  [[nodiscard]] LANEWISE_DEVICE uint32_t origin(int i) const { return lows_[i] & 0xffff; }
+  LANEWISE_DEVICE void store(int i, uint64_t code, uint32_t tag) const { store(i, item_of(code, tag)); }
+  LANEWISE_DEVICE void store(int i, wide_item item) const {
+    highs_[i] = item.high;
+    lows_[i] = static_cast<low_type>(item.low);
   }
 
  private:
-  uint64_t* codes_;
-  uint16_t* origins_;
+  uint64_t* highs_;
+  low_type* lows_;
 };
 
+template <class Code, bool Segmented>
+using tagged_stage = std::conditional_t<sizeof(Code) == 4, packed_stage<Segmented>, split_stage<Segmented>>;
+
 template <class Code, bool Stable>
-using sort_stage = std::conditional_t<!Stable, code_stage<Code>,
-                                      std::conditional_t<sizeof(Code) == 4, packed_stage, split_stage>>;
+using sort_stage = std::conditional_t<Stable, tagged_stage<Code, false>, code_stage<Code>>;
+
+template <class Code>
+using segment_stage = tagged_stage<Code, true>;
 
 /// A kernel's shared memory: its `Storage`, then a `Stage`, then the values.
 template <class Storage, class Stage>
@@ -99,7 +138,7 @@ template <class Code, class Block, class Stage>
 LANEWISE_DEVICE void place_sentinels(Block block, const Stage& stage, int count) {
   if (block.thread() >= stage_front) return;
   stage.store(-1 - block.thread(), Code{0}, 0);
-  stage.store(count + block.thread(), static_cast<Code>(~Code{0}), 0xffff);
+  stage.store(count + block.thread(), static_cast<Code>(~Code{0}), ~uint32_t{0});
 }
 
 }  // namespace lanewise::detail::gpu

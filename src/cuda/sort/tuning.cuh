@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cuda/sort/block_sort.cuh"
-#include "cuda/sort/partition.cuh"
+#include "cuda/sort/stable_move.cuh"
 
 namespace lanewise::detail::gpu {
 
@@ -24,12 +24,33 @@ inline constexpr block_shape tiny_shape{256, 4, 1, 10, 5};
 inline constexpr block_shape small_shape{512, 8, 1, 12, 9};
 inline constexpr block_shape short_shape{512, 16, 1, 12, 17};
 inline constexpr block_shape sample_shape{1024, 8, 1, 12, 9};
+// For segments of up to 85 buckets, which may come in thousands.
+inline constexpr block_shape small_sample_shape{256, 4, 4, 10, 5};
 
-/// Three buckets of the mean length fit in a piece, with a little to spare...
-constexpr uint32_t longest_mean_bucket(uint32_t piece_items) { return piece_items * 8 / 25; }
-/// ...so only one in several million is longer than a piece, with this many samples for each.
-inline constexpr uint32_t samples_per_bucket = 12;
-/// The first of two levels is sampled more closely, because its buckets set the length of the second's rows.
-inline constexpr uint32_t samples_per_parent = 32;
+inline constexpr tile_shape digit_shape{512, 16, 2};
+inline constexpr int merge_blocks = 6;  // on one multiprocessor
+
+// Shorter tiles and buckets would save less latency than their tables add.
+inline constexpr uint32_t shortest_tile = 2048;
+inline constexpr uint32_t shortest_bucket = 512;
+
+constexpr block_shape span_shape(std::size_t code_bytes) {
+  return code_bytes == 4 ? block_shape{256, 20, 3, 12, 11} : block_shape{256, 20, 2, 12, 11};
+}
+
+/// A window leaves room in its block for most last segments to run past its end.
+constexpr uint32_t window_for(uint32_t span_items) { return span_items - span_items / 8; }
+
+constexpr tile_shape row_shape(std::size_t code_bytes, bool stable) {
+  return {32, code_bytes == 4 && !stable ? 32 : 16, 24};
+}
+
+/// Longer rows go faster through bins.
+constexpr uint32_t longest_network_row(std::size_t code_bytes, bool stable) {
+  return 32 * row_shape(code_bytes, stable).items;
+}
+
+/// Narrow keys go by digits from these counts on.
+constexpr uint64_t fewest_keys_by_digits(std::size_t key_bytes) { return key_bytes == 1 ? 16'385 : 65'537; }
 
 }  // namespace lanewise::detail::gpu
