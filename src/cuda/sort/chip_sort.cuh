@@ -58,7 +58,7 @@ struct chip_sorter {
   sorter_type sorter;
   Extra extra;
   // Set by the caller. They are needed only after the sort, which has no register to spare for them.
-  item_columns out;
+  uint32_t target;
   bool keys_wanted;
 
   template <class Locate>
@@ -85,7 +85,7 @@ struct chip_sorter {
       tile.each_row([&](int row) {
         const Code canonical = codec.order.canonical(codes[row]);
         if (keys_wanted && tile.holds(row) && codec.is_shared(canonical)) {
-          codec.store(out.keys, static_cast<uint32_t>(tile.index(row)), codes[row]);
+          codec.store(job.out.keys, target + tile.index(row), codes[row]);
           parked = true;
         }
         codes[row] = canonical;
@@ -93,22 +93,23 @@ struct chip_sorter {
     }
 
     order(codes, stage);
+    const item_columns out = job.out.from(target);
 
     if constexpr (Stage::has_origins) {
       finish_copies();
-      if (block.any(parked)) restore_parked(block, codec, tile.count(), stage);
+      if (block.any(parked)) restore_parked(block, codec, tile.count(), stage, out.keys);
       values.write(block, tile.count(), out.values, job.indices, [&](int i) { return stage.origin(i); });
     }
     if (keys_wanted) job.write_keys(block, tile.count(), out.keys, [&](int i) { return stage.code(i); });
   }
 
  private:
-  LANEWISE_DEVICE void restore_parked(block_type block, const key_codec<Code>& codec, int count,
-                                      const Stage& stage) const {
+  static LANEWISE_DEVICE void restore_parked(block_type block, const key_codec<Code>& codec, int count,
+                                      const Stage& stage, column parking) {
 #pragma unroll 1
     for (int i = block.thread(); i < count; i += block.size) {
       if (codec.is_shared(stage.code(i)))
-        stage.store(i, codec.load(out.keys, stage.origin(i)), stage.origin(i));
+        stage.store(i, codec.load(parking, stage.origin(i)), stage.origin(i));
     }
     block.sync();
   }

@@ -1,5 +1,7 @@
 #include "cuda/sort/cut_index.cuh"
 
+#include <utility>
+
 #include "cuda/sort/merge.cuh"
 
 namespace lanewise::detail::gpu {
@@ -15,46 +17,48 @@ __global__ void __launch_bounds__(index_block::size) index_kernel(const __grid_c
   if (blockIdx.x == 0 && threadIdx.x == 0) *index.progress = {};
   if (index.blocks == 0) return;
 
-  // One step past the last cut fills the windows that remain.
   const uint64_t items = cuts.live();
   const uint64_t last = cuts.last();
-  const uint64_t share =
-      round_up<uint64_t>(divide_up<uint64_t>(last + 2, uint64_t{gridDim.x} * index_block::warps), warp.size);
-  const uint64_t begin =
-      (uint64_t{blockIdx.x} * index_block::warps + index_block::uniform_warp_index()) * share;
-  const uint64_t end = lesser(begin + share, last + 2);
-  bool bad = false;
-  for (uint64_t first = begin; first < end && !bad; first += uint64_t{batch} * warp.size) {
-    uint64_t befores[batch];
-    uint64_t positions[batch];
-#pragma unroll
-    for (int i = 0; i < batch; ++i) {
-      const uint64_t cut = first + static_cast<uint64_t>(i * warp.size + warp.lane());
-      befores[i] = cuts.at(lesser(greater<uint64_t>(cut, 1) - 1, last), items);
-      positions[i] = cuts.at(lesser(cut, last), items);
-      bad |= positions[i] < befores[i] || positions[i] > items;
+  const uint64_t warp_number = uint64_t{blockIdx.x} * index_block::warps + index_block::uniform_warp_index();
+  const uint64_t begin = warp_number * index.warp_cuts;
+  const uint64_t end = lesser(begin + index.warp_cuts, last + 1);
+  const auto windows_up_to = [&](uint64_t position) { return cuts.in_slab(position) / index.window_items + 1; };
+  const auto fill = [&](uint32_t first_window, uint32_t end_window, uint64_t cut, uint64_t position) {
+    for (uint32_t window = first_window + warp.lane(); window < end_window; window += warp.size) {
+      index.starts[window] = {cut, cuts.in_slab(position)};
     }
-    bad = warp.ballot(bad) != 0;
+  };
+
+  uint64_t previous = begin > 0 && begin < end ? cuts.at(begin - 1, items) : 0;
+  uint32_t filled = begin > 0 ? windows_up_to(previous) : 0;
+  bool bad = false;
+#pragma unroll 1
+  for (uint64_t first = begin; first < end && !bad; first += uint64_t{batch} * warp.size) {
+    const auto cut_at = [&](int row, int lane) { return lesser(first + static_cast<uint64_t>(row * warp.size + lane), end - 1); };
+    uint64_t positions[batch];
+    if (cuts.position_count == 0) {
 #pragma unroll
-    for (int i = 0; i < batch; ++i) {
-      const uint64_t cut = first + static_cast<uint64_t>(i * warp.size + warp.lane());
-      const window_start start{lesser(cut, last), cuts.in_slab(positions[i])};
-      const uint32_t first_window = cut == 0 ? 0 : cuts.in_slab(befores[i]) / index.window_items + 1;
-      const uint32_t end_window = cut > last ? index.windows + 1 : start.position / index.window_items + 1;
-      const uint32_t windows = cut < end && !bad ? end_window - first_window : 0;
-      if (windows > 0) index.starts[first_window] = start;
-      // The whole warp helps with a segment that covers several windows.
-      for (auto waiting = warp.ballot(windows > 1); waiting != 0; waiting ^= 1U << warp.highest(waiting)) {
-        const int lane = warp.highest(waiting);
-        const window_start theirs{warp.shuffle(start.cut, lane), warp.shuffle(start.position, lane)};
-        const uint32_t their_end = warp.shuffle(end_window, lane);
-        for (uint32_t window = warp.shuffle(first_window, lane) + 1 + warp.lane(); window < their_end;
-             window += warp.size) {
-          index.starts[window] = theirs;
-        }
+      for (int row = 0; row < batch; ++row) positions[row] = cut_at(row, warp.lane()) == 0 ? 0 : items;
+    } else {
+#pragma unroll
+      for (int row = 0; row < batch; ++row) positions[row] = cuts.listed(cut_at(row, warp.lane()), items);
+    }
+#pragma unroll
+    for (int row = 0; row < batch; ++row) {
+      const uint64_t position = positions[row];
+      const uint64_t before = warp.shuffle_up(position, 1);
+      bad |= warp.ballot(position < (warp.lane() == 0 ? previous : before) || position > items) != 0;
+      previous = warp.shuffle(position, warp.size - 1);
+      // Most rows reach no new window.
+      while (!bad && cuts.in_slab(previous) >= uint64_t{filled} * index.window_items) {
+        const int lane = warp.size - warp.count(warp.ballot(cuts.in_slab(position) >= filled * index.window_items));
+        const uint64_t reached = warp.shuffle(position, lane);
+        const uint32_t windows = windows_up_to(reached);
+        fill(std::exchange(filled, windows), windows, cut_at(row, lane), reached);
       }
     }
   }
+  if (begin < end && end > last && !bad) fill(filled, index.windows + 1, last, previous);
   bad = index_block::any(bad);
   if (threadIdx.x != 0) return;
   index.verdicts[blockIdx.x] = bad ? 1 : 0;

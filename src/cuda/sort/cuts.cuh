@@ -34,9 +34,12 @@ struct cut_list {
 
   /// Negative numbers come out as very large ones.
   static LANEWISE_DEVICE uint64_t read(const integer_array& array, uint64_t i) {
-    if (array.bytes == 8) return static_cast<const uint64_t*>(array.data)[i];
-    const uint32_t bits = static_cast<const uint32_t*>(array.data)[i];
-    return array.is_signed ? static_cast<uint64_t>(static_cast<int32_t>(bits)) : bits;
+    // In halves, so that there is no branch to keep several reads from overlapping.
+    const auto* halves = reinterpret_cast<const uint32_t*>(static_cast<const std::byte*>(array.data) + i * array.bytes);
+    const uint32_t low = halves[0];
+    const uint32_t high = halves[array.bytes / 8];
+    const uint32_t sign = array.is_signed ? static_cast<uint32_t>(static_cast<int32_t>(low) >> 31) : 0;
+    return uint64_t{array.bytes == 8 ? high : sign} << 32 | low;
   }
 
   LANEWISE_DEVICE void report(fault kind_of_fault) const { faults[static_cast<int>(kind_of_fault)] = 1; }
@@ -58,8 +61,15 @@ struct cut_list {
   /// Unchecked. Rows have cuts without end, which come to rest on the last item.
   [[nodiscard]] LANEWISE_DEVICE uint64_t at(uint64_t cut, uint64_t items) const {
     if (kind == segment_kind::rows) return lesser(cut * row_length, items);
-    if (kind == segment_kind::offsets) return position_count == 0 ? 0 : read(positions, cut);
-    return cut == 0 ? 0 : cut > position_count ? items : read(positions, cut - 1);
+    if (position_count == 0) return cut == 0 ? 0 : items;
+    return listed(cut, items);
+  }
+
+  /// The same, where there are positions.
+  [[nodiscard]] LANEWISE_DEVICE uint64_t listed(uint64_t cut, uint64_t items) const {
+    const uint64_t entry = cut - (kind == segment_kind::heads ? 1 : 0);
+    const uint64_t position = read(positions, lesser(entry, position_count - 1));
+    return entry < position_count ? position : cut == 0 ? 0 : items;
   }
 
   [[nodiscard]] LANEWISE_DEVICE uint32_t in_slab(uint64_t position) const {

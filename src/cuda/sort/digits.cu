@@ -2,6 +2,7 @@
 // than sampling would. Each block counts a contiguous chunk, so a scan of the counts tells it where its
 // items go, and no block waits for another.
 #include <algorithm>
+#include <utility>
 
 #include "cuda/sort/routes.cuh"
 #include "cuda/sort/stable_move.cuh"
@@ -97,19 +98,32 @@ __global__ void __launch_bounds__(digit_shape.threads, digit_shape.blocks)
     arguments.counts[threadIdx.x * arguments.chunks + blockIdx.x] = pass.counters.counter(threadIdx.x);
 }
 
-// A block for each digit, a thread for each chunk.
+// A block for each digit.
 using chunk_block = group::cuda_block<512>;
 
 __global__ void __launch_bounds__(chunk_block::size)
     scan_digits(const __grid_constant__ digit_arguments arguments) {
   release_next_kernel();
   wait_for_previous_kernel();
+  constexpr uint32_t batch = 8;
   uint32_t* row = arguments.counts + static_cast<size_t>(blockIdx.x * arguments.chunks);
-  const bool has_chunk = threadIdx.x < arguments.chunks;
-  const group::prefix_sum sum = group::block_prefix_sum(chunk_block{}, has_chunk ? row[threadIdx.x] : 0,
-                                                        shared_memory<group::scan_storage<chunk_block>>());
-  if (has_chunk) row[threadIdx.x] = sum.before;
-  if (threadIdx.x == 0) arguments.totals[blockIdx.x] = sum.total;
+  uint32_t total = 0;
+  for (uint32_t round = 0; round < arguments.chunks; round += batch * chunk_block::size) {
+    const uint32_t first = round + threadIdx.x * batch;
+    uint32_t counts[batch];
+    uint32_t mine = 0;
+#pragma unroll
+    for (uint32_t i = 0; i < batch; ++i) mine += counts[i] = first + i < arguments.chunks ? row[first + i] : 0;
+    const group::prefix_sum sum = group::block_prefix_sum(chunk_block{}, mine, shared_memory<group::scan_storage<chunk_block>>());
+    uint32_t before = total + sum.before;
+#pragma unroll
+    for (uint32_t i = 0; i < batch; ++i) {
+      if (first + i < arguments.chunks) row[first + i] = std::exchange(before, before + counts[i]);
+    }
+    total += sum.total;
+    chunk_block::sync();
+  }
+  if (threadIdx.x == 0) arguments.totals[blockIdx.x] = total;
 }
 
 __global__ void __launch_bounds__(digit_shape.threads, digit_shape.blocks)
@@ -125,6 +139,7 @@ __global__ void __launch_bounds__(digit_shape.threads, digit_shape.blocks)
   release_next_kernel();
   wait_for_previous_kernel();
 
+  if (block.warp_index() == 0) pass.prefetch_tile(arguments, blockIdx.x * arguments.chunk_items, arguments.count);
   const uint32_t in_earlier_chunks = has_digit ? arguments.counts[digit * arguments.chunks + blockIdx.x] : 0;
   const uint32_t lower =
       group::block_prefix_sum(block, has_digit ? arguments.totals[digit] : 0, pass.scan).before;
@@ -166,11 +181,13 @@ __global__ void __launch_bounds__(digit_shape.threads)
 void sort_by_digits(sort_run& run) {
   const column_job& job = run.job;
   const auto count = static_cast<uint32_t>(job.count);
-  const auto multiprocessors = static_cast<uint32_t>(run.device.multiprocessors);
-  const uint32_t most_chunks = std::min<uint32_t>(multiprocessors * digit_shape.blocks, chunk_block::size);
-  const uint32_t chunk_items =
-      round_up(std::max(divide_up(count, most_chunks), shortest_tile), capacity_step);
-  const uint32_t tiles_per_chunk = divide_up(chunk_items, run.capacity_of<digit_pass>());
+  const uint32_t share = std::max(divide_up(count, run.resident_blocks<digit_pass>()), shortest_tile);
+  const uint32_t tile_items = std::min(round_up(share, capacity_step), run.capacity_of<digit_pass>());
+  // Neighbouring chunks fill each other's partial cache lines if they run at once, so chunks are as short as
+  // the scratch for their counts allows.
+  const auto tile_bytes = static_cast<uint32_t>(tile_items * (size_of(job.key) + job.value_bytes));
+  const uint32_t chunk_items = tile_items * (count < 1 << 26 ? 1 : divide_up<uint32_t>(25 * digit_values * sizeof(uint32_t), tile_bytes));
+  const uint32_t chunks = divide_up(count, chunk_items);
 
   digit_arguments arguments{
       .codec = {job.key, job.order},
@@ -179,10 +196,10 @@ void sort_by_digits(sort_run& run) {
       .source = {job.in, true, job.numbered},
       .out = {},
       .count = count,
-      .tile_items = round_up(divide_up(chunk_items, tiles_per_chunk), capacity_step),
+      .tile_items = tile_items,
       .chunk_items = chunk_items,
-      .chunks = divide_up(count, chunk_items),
-      .counts = run.scratch.take<uint32_t>(uint64_t{digit_values} * most_chunks),
+      .chunks = chunks,
+      .counts = run.scratch.take<uint32_t>(uint64_t{digit_values} * chunks),
       .totals = run.scratch.take<uint32_t>(digit_values),
   };
   bool early = false;

@@ -38,7 +38,7 @@ __global__ void __launch_bounds__(Finisher::shape.threads, Finisher::shape.block
     const piece part = arguments.list.take(block, number);
     if (part.count == 0) return;
     if (block.thread() == 0) {
-      finisher.out = job.out.from(part.target);
+      finisher.target = part.target;
       finisher.keys_wanted = job.keys_wanted || part.unfinished != 0;
       finisher.extra.next_piece = number;
     }

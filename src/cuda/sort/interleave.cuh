@@ -9,6 +9,11 @@ namespace lanewise::detail::gpu {
 
 inline constexpr uint32_t most_interleaved_tiles = 16;
 inline constexpr int interleave_threads = 128;
+/// Up to this many bytes of codes, a block fetches them all at once instead of missing the cache step by step.
+inline constexpr uint32_t most_fetched_bytes = 48 << 10;
+
+/// The shared memory of a block: all of the codes, or none.
+constexpr uint32_t fetched_bytes(uint32_t code_bytes) { return code_bytes <= most_fetched_bytes ? round_up(code_bytes, 16U) : 0; }
 
 template <class Code>
 struct interleave_arguments {
@@ -29,17 +34,28 @@ __global__ void __launch_bounds__(interleave_threads, 4)
   const uint32_t own_tile = item / arguments.tile_items;
   const auto tile_start = [&](uint32_t tile) { return lesser(tile * arguments.tile_items, arguments.count); };
   wait_for_previous_kernel();
+
+  column tiles = arguments.tiles.keys;
+  if (const uint32_t bytes = fetched_bytes(arguments.count * codec.key_bytes); bytes > 0) {
+    uint4* fetched = &shared_memory<uint4>();
+    for (uint32_t i = threadIdx.x; i < bytes / sizeof(uint4); i += interleave_threads) {
+      start_copy(fetched + i, reinterpret_cast<const uint4*>(tiles.data) + i);
+    }
+    finish_copies();
+    __syncthreads();
+    tiles.data = reinterpret_cast<std::byte*>(fetched);
+  }
   if (item >= arguments.count) return;
 
   // Equal keys come before this one if their tile does.
-  const Code code = codec.load(arguments.tiles.keys, item);
+  const Code code = codec.load(tiles, item);
   const group::extremes<Code> ties =
       arguments.canonical ? codec.ties_of(code) : group::extremes<Code>{code, code};
   uint32_t reached[most_interleaved_tiles];
 #pragma unroll
   for (uint32_t tile = 0; tile < most_interleaved_tiles; ++tile) reached[tile] = tile_start(tile);
   codec.with_stored_type([&](auto zero) {
-    const auto* codes = reinterpret_cast<const decltype(zero)*>(arguments.tiles.keys.data);
+    const auto* codes = reinterpret_cast<const decltype(zero)*>(tiles.data);
 #pragma unroll 1
     for (uint32_t step = 1U << (31 - leading_zeros(arguments.tile_items)); step > 0; step /= 2) {
       // All loads first, so that they overlap.

@@ -124,12 +124,14 @@ class sample_sort {
     work.list = {scratch.take<long_range>(work.most_ranges), scratch.take<uint32_t>(work.most_ranges),
                  small_sample_kernel::rows::capacity / samples_per_bucket * rules_.bucket_items,
                  scratch.take<uint32_t>(most.children)};
-    work.index.window_items = window_for(span_items_);
     if (job_.cuts.kind == segment_kind::rows) return work;
-    work.index.starts = scratch.take<window_start>(count / work.index.window_items + 2);
+    work.index.starts = scratch.take<window_start>(count / (span_items_ / 4) + 2);
     work.index.verdicts = scratch.take<uint32_t>(most_index_blocks);
-    work.index.blocks = static_cast<uint32_t>(
-        std::min<uint64_t>(divide_up<uint64_t>(job_.cuts.last() + 2, index_block::size), most_index_blocks));
+    // A warp deals with one window at a time, so it gets few cuts where there are few to a window.
+    const uint64_t cuts = job_.cuts.last() + 1;
+    const uint64_t warps = std::max(divide_up<uint64_t>(cuts, 128), std::min<uint64_t>(cuts, count / span_items_));
+    work.index.blocks = static_cast<uint32_t>(std::min<uint64_t>(divide_up<uint64_t>(warps, index_block::warps), most_index_blocks));
+    work.index.warp_cuts = divide_up<uint64_t>(cuts, uint64_t{work.index.blocks} * index_block::warps);
     return work;
   }
 
@@ -234,10 +236,16 @@ class sample_sort {
     cut_index index = work.index;
     index.cuts.slab_start = start;
     index.cuts.slab_items = count;
-    // A row that is longer than a window has a block to itself.
-    const bool rows = index.cuts.kind == segment_kind::rows;
-    index.windows =
-        static_cast<uint32_t>(rows ? count / index.cuts.row_length + 2 : count / index.window_items + 1);
+    if (index.cuts.kind == segment_kind::rows) {
+      index.windows = static_cast<uint32_t>(count / index.cuts.row_length + 2);  // a block for each
+    } else {
+      // Even windows make whole waves of blocks, which a short input would otherwise wait for.
+      const uint32_t widest = window_for(span_items_, job_.count / std::max<uint64_t>(index.cuts.last(), 1));
+      const uint32_t resident = static_cast<uint32_t>(run_.device.multiprocessors * span_shape(sizeof(Code)).blocks);
+      const uint32_t windows = round_up(count / widest + 1, resident);
+      index.window_items = std::max(count / windows + 1, span_items_ / 4);
+      index.windows = count / index.window_items + 1;
+    }
     index_cuts(run_, index);
     segment_routes<Code>::sort_spans(run_, index, work.list);
   }

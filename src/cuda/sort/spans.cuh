@@ -115,12 +115,13 @@ __global__ void __launch_bounds__(Sorter::shape.threads, Sorter::shape.blocks)
   release_next_kernel();
   wait_for_previous_kernel();
 
-  segment_span span = open_window(block, arguments, cuts.live());
+  const uint64_t items = cuts.live();
+  segment_span span = open_window(block, arguments, items);
   segment_span rest{};
   if (span.end - span.begin > capacity) {
     // Only the last segment can leave the window.
     const uint64_t last_segment = span.last_cut - 1;
-    rest = {last_segment, span.last_cut, cuts.in_slab(cuts.at(last_segment, cuts.live())), span.end};
+    rest = {last_segment, span.last_cut, cuts.in_slab(cuts.at(last_segment, items)), span.end};
     span.last_cut = last_segment;
     span.end = rest.begin;
   }
@@ -134,11 +135,13 @@ __global__ void __launch_bounds__(Sorter::shape.threads, Sorter::shape.blocks)
 #pragma unroll 1
   while (span.begin < span.end) {
     const uint32_t begin = span.begin;
-    const uint32_t share = divide_up<uint32_t>(span.end - begin, block.size);
-    prefetch_items(job.source.columns, lesser(begin + block.thread() * share, span.end),
-                   lesser(begin + (block.thread() + 1) * share, span.end));
+    // The items arrive while their segments are marked.
+    constexpr uint32_t line_items = 32;
+    if (const uint32_t first = begin + block.thread() * line_items; first < span.end) {
+      prefetch_items(job.source.columns, first, lesser(first + line_items, span.end));
+    }
     if (block.thread() == 0) {
-      chip.out = job.out.from(begin);
+      chip.target = begin;
       chip.keys_wanted = job.keys_wanted;
       chip.extra.rest = rest;
     }
