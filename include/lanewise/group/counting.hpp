@@ -79,6 +79,19 @@ class bin_counters {
   /// A bin's count; after the scan, its next free place.
   LANEWISE_DEVICE std::uint32_t& counter(std::uint32_t bin) { return counter_for(ticket(bin, true)); }
 
+  /// After a scan with this label: whether the items are in the order of their bins already, so that each
+  /// one's place is its index. They are if none lies before its bin's first place. Ends with a barrier.
+  template <int Items, class TicketOf>
+  LANEWISE_DEVICE bool in_order(Block block, const tile_rows<Block, Items>& tile, TicketOf ticket_of,
+                                std::uint32_t label = 0) {
+    bool early = false;
+    tile.each_row([&](int row) {
+      early |= tile.holds(row) &
+               (static_cast<std::uint32_t>(tile.index(row)) < (counter_for(ticket_of(row)) & (label - 1)));
+    });
+    return !block.any(early);
+  }
+
   /// Replaces each item's ticket by its place. If `by_row`, warps and rows claim in order, and this contains
   /// barriers. CUDA promises no order among the lanes of one atomic instruction, though GPUs serve them from
   /// the lowest up: a caller that needs stability checks the result.

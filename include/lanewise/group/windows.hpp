@@ -25,6 +25,14 @@ LANEWISE_DEVICE void rearrange(Sequence items, int start, Network network) {
 
 }  // namespace detail
 
+template <class Block, class Sequence>
+LANEWISE_DEVICE bool is_sorted(Block block, Sequence items, int count) {
+  bool falls = false;
+#pragma unroll 4
+  for (int i = block.thread(); i < count; i += Block::size) falls |= items.load(i) < items.load(i - 1);
+  return !block.any(falls);
+}
+
 /// The first step of `slide_windows` and of `merge_windows`.
 template <int Window, class Block, class Sequence>
 LANEWISE_DEVICE void sort_windows(Block block, Sequence items, int count) {

@@ -51,34 +51,37 @@ class block_sorter {
     const bool bin_per_code = range.high - range.low < used_bins;
     const auto bin_of = bin_per_code ? linear_bins<Code>::one_each(range.low, Shape.bin_bits)
                                      : linear_bins<Code>::over(range.low, range.high, used_bins);
-    auto estimate_of = bin_of;
-    estimate_of.scale <<= fraction_bits;
-    uint32_t estimates[Shape.items];
+    uint32_t tickets[Shape.items];
+    group::discard(tickets);
+    tile.each_row([&](int row) {
+      tickets[row] = counters.ticket(bin_of(codes[row]), tile.holds(row));
+      counters.count(block, tickets[row]);
+    });
+    bool crowded = scan_finds_crowd(block);
 
-    if constexpr (Stage::has_origins) {
+    if (crowded && !bin_per_code) {
+      put_in_order(block, tile, put);
+      auto estimate_of = bin_of;
+      estimate_of.scale <<= fraction_bits;
+      uint32_t estimates[Shape.items];
       group::discard(estimates);
-      tile.each_row([&](int row) { estimates[row] = estimate_of(codes[row]); });
-      sort_by_estimates(block, tile, estimates, !bin_per_code, stage, put);
+      tile.each_row([&](int row) { estimates[row] = estimate_of(stage.code(tile.index(row))); });
+      crowded = spread_and_scatter<false>(block, tile, estimates, stage);
+    } else if constexpr (Stage::has_origins) {
+      if (crowded && counters.in_order(block, tile, [&](int row) { return tickets[row]; }))
+        return put_in_order(block, tile, put);
+      counters.claim(block, tile, crowded, tickets);
+      tile.each_item([&](int row) { put(row, tickets[row]); });
     } else {
       // Bare codes fill the registers, so their bins are computed twice; a shuffle hides that they are the
       // same.
-      tile.each_row(
-          [&](int row) { counters.count(block, counters.ticket(bin_of(codes[row]), tile.holds(row))); });
-      bool crowded = scan_finds_crowd(block);
-      if (crowded && !bin_per_code) {
-        put_in_order(block, tile, put);
-        group::discard(estimates);
-        tile.each_row([&](int row) { estimates[row] = estimate_of(stage.code(tile.index(row))); });
-        crowded = spread_and_scatter(block, tile, estimates, stage);
-      } else {
-        auto again = bin_of;
-        again.shift = block_type::warp::shuffle(bin_of.shift, 0);
-        counters.claim(
-            block, tile, [&](int row) { return counters.ticket(again(codes[row]), tile.holds(row)); }, put);
-      }
-      block.sync();
-      if (!bin_per_code) settle(block, tile, stage, crowded);
+      auto again = bin_of;
+      again.shift = block_type::warp::shuffle(bin_of.shift, 0);
+      counters.claim(
+          block, tile, [&](int row) { return counters.ticket(again(codes[row]), tile.holds(row)); }, put);
     }
+    block.sync();
+    if (Stage::has_origins || !bin_per_code) settle(block, tile, stage, crowded);
   }
 
   /// Sorts each segment on its own: it gets a share of the bins as long as it is. `segments` holds each
@@ -101,7 +104,17 @@ class block_sorter {
     };
     if (range.low == range.high) return put_in_order(block, tile, put);
     place_sentinels<Code>(block, stage, tile.count());
-    sort_by_estimates(block, tile, segments, true, stage, put);
+    uint32_t (&estimates)[Shape.items] = segments;
+    bool crowded = count_finds_crowd(block, tile, estimates);
+    if (crowded) {
+      put_in_order(block, tile, put);
+      crowded = spread_and_scatter<true>(block, tile, estimates, stage);
+    } else {
+      claim(block, tile, estimates, false);
+      tile.each_item([&](int row) { put(row, estimates[row]); });
+    }
+    block.sync();
+    settle(block, tile, stage, crowded);
   }
 
  private:
@@ -151,23 +164,8 @@ class block_sorter {
     counters.claim(block, tile, Stage::has_origins && crowded, estimates);
   }
 
-  template <class Put>
-  LANEWISE_DEVICE void sort_by_estimates(block_type block, const rows& tile,
-                                         uint32_t (&estimates)[Shape.items], bool can_spread,
-                                         const Stage& stage, Put put) {
-    bool crowded = count_finds_crowd(block, tile, estimates);
-    if (crowded && can_spread) {
-      put_in_order(block, tile, put);
-      crowded = spread_and_scatter(block, tile, estimates, stage);
-    } else {
-      claim(block, tile, estimates, crowded);
-      tile.each_item([&](int row) { put(row, estimates[row]); });
-    }
-    block.sync();
-    settle(block, tile, stage, crowded);
-  }
-
   // Rearranges the stage by bins that follow the counts, and returns whether any is still crowded.
+  template <bool WithSegments>
   LANEWISE_DEVICE bool spread_and_scatter(block_type block, const rows& tile,
                                           uint32_t (&estimates)[Shape.items], const Stage& stage) {
     const uint32_t per_item = estimate_per_item(tile);
@@ -189,14 +187,23 @@ class block_sorter {
     claim(block, tile, estimates, crowded);
     group::half_words<Shape.items> places;
     tile.each_row([&](int row) { places.set(row, tile.holds(row) ? estimates[row] : 0); });
-    decltype(stage.load(0)) items[Shape.items] = {};
-    tile.each_row([&](int row) { items[row] = stage.load(tile.index(row)); });
-    block.sync();
-    tile.each_item([&](int row) { stage.store(places[row], items[row]); });
+    if constexpr (WithSegments) {
+      decltype(stage.load(0)) items[Shape.items] = {};
+      tile.each_row([&](int row) { items[row] = stage.load(tile.index(row)); });
+      block.sync();
+      tile.each_item([&](int row) { stage.store(places[row], items[row]); });
+    } else {
+      Code codes[Shape.items];
+      group::discard(codes);
+      tile.each_row([&](int row) { codes[row] = stage.code(tile.index(row)); });
+      block.sync();
+      tile.each_item([&](int row) { stage.store(places[row], codes[row], tile.index(row)); });
+    }
     return crowded;
   }
 
   static LANEWISE_DEVICE void settle(block_type block, const rows& tile, const Stage& stage, bool crowded) {
+    if (crowded && group::is_sorted(block, stage, tile.count())) return;
     group::sort_windows<Shape.window>(block, stage, tile.count());
     if (crowded) {
       group::merge_windows<Shape.window, Shape.items>(block, stage, tile.count());

@@ -105,7 +105,7 @@ struct chip_sorter {
 
  private:
   static LANEWISE_DEVICE void restore_parked(block_type block, const key_codec<Code>& codec, int count,
-                                      const Stage& stage, column parking) {
+                                             const Stage& stage, column parking) {
 #pragma unroll 1
     for (int i = block.thread(); i < count; i += block.size) {
       if (codec.is_shared(stage.code(i)))

@@ -22,7 +22,9 @@ __global__ void __launch_bounds__(index_block::size) index_kernel(const __grid_c
   const uint64_t warp_number = uint64_t{blockIdx.x} * index_block::warps + index_block::uniform_warp_index();
   const uint64_t begin = warp_number * index.warp_cuts;
   const uint64_t end = lesser(begin + index.warp_cuts, last + 1);
-  const auto windows_up_to = [&](uint64_t position) { return cuts.in_slab(position) / index.window_items + 1; };
+  const auto windows_up_to = [&](uint64_t position) {
+    return cuts.in_slab(position) / index.window_items + 1;
+  };
   const auto fill = [&](uint32_t first_window, uint32_t end_window, uint64_t cut, uint64_t position) {
     for (uint32_t window = first_window + warp.lane(); window < end_window; window += warp.size) {
       index.starts[window] = {cut, cuts.in_slab(position)};
@@ -34,7 +36,9 @@ __global__ void __launch_bounds__(index_block::size) index_kernel(const __grid_c
   bool bad = false;
 #pragma unroll 1
   for (uint64_t first = begin; first < end && !bad; first += uint64_t{batch} * warp.size) {
-    const auto cut_at = [&](int row, int lane) { return lesser(first + static_cast<uint64_t>(row * warp.size + lane), end - 1); };
+    const auto cut_at = [&](int row, int lane) {
+      return lesser(first + static_cast<uint64_t>(row * warp.size + lane), end - 1);
+    };
     uint64_t positions[batch];
     if (cuts.position_count == 0) {
 #pragma unroll
@@ -51,7 +55,8 @@ __global__ void __launch_bounds__(index_block::size) index_kernel(const __grid_c
       previous = warp.shuffle(position, warp.size - 1);
       // Most rows reach no new window.
       while (!bad && cuts.in_slab(previous) >= uint64_t{filled} * index.window_items) {
-        const int lane = warp.size - warp.count(warp.ballot(cuts.in_slab(position) >= filled * index.window_items));
+        const int lane =
+            warp.size - warp.count(warp.ballot(cuts.in_slab(position) >= filled * index.window_items));
         const uint64_t reached = warp.shuffle(position, lane);
         const uint32_t windows = windows_up_to(reached);
         fill(std::exchange(filled, windows), windows, cut_at(row, lane), reached);

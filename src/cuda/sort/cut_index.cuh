@@ -23,7 +23,7 @@ struct cut_index {
   window_start* starts = nullptr;  // one more than the windows
   uint32_t* verdicts = nullptr;    // whether each block of the check found a bad cut
   uint32_t blocks = 0;             // none for rows
-  uint64_t warp_cuts = 0;  // each warp's share of the check
+  uint64_t warp_cuts = 0;          // each warp's share of the check
   sort_progress* progress = nullptr;
 
   /// If so, nothing else of the index may be used. Contains a barrier.

@@ -35,7 +35,8 @@ struct cut_list {
   /// Negative numbers come out as very large ones.
   static LANEWISE_DEVICE uint64_t read(const integer_array& array, uint64_t i) {
     // In halves, so that there is no branch to keep several reads from overlapping.
-    const auto* halves = reinterpret_cast<const uint32_t*>(static_cast<const std::byte*>(array.data) + i * array.bytes);
+    const auto* halves =
+        reinterpret_cast<const uint32_t*>(static_cast<const std::byte*>(array.data) + i * array.bytes);
     const uint32_t low = halves[0];
     const uint32_t high = halves[array.bytes / 8];
     const uint32_t sign = array.is_signed ? static_cast<uint32_t>(static_cast<int32_t>(low) >> 31) : 0;

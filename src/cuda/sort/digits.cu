@@ -2,7 +2,6 @@
 // than sampling would. Each block counts a contiguous chunk, so a scan of the counts tells it where its
 // items go, and no block waits for another.
 #include <algorithm>
-#include <utility>
 
 #include "cuda/sort/routes.cuh"
 #include "cuda/sort/stable_move.cuh"
@@ -28,8 +27,8 @@ struct digit_arguments {
   uint32_t chunk_items = 0;
   uint32_t chunks = 0;
   uint32_t* counts =
-      nullptr;  // a row for each digit: each chunk's count, and then the sum of those before it
-  uint32_t* totals = nullptr;  // of each row
+      nullptr;  // a row for each chunk: each digit's count, and then the sum over earlier chunks
+  uint32_t* totals = nullptr;  // of each digit
 };
 
 struct digit_pass {
@@ -95,35 +94,55 @@ __global__ void __launch_bounds__(digit_shape.threads, digit_shape.blocks)
   pass.count_tiles<false>(block, arguments, {}, [](auto&... /*unused*/) {});
   block.sync();
   if (threadIdx.x < digit_values)
-    arguments.counts[threadIdx.x * arguments.chunks + blockIdx.x] = pass.counters.counter(threadIdx.x);
+    arguments.counts[blockIdx.x * digit_values + threadIdx.x] = pass.counters.counter(threadIdx.x);
 }
 
-// A block for each digit.
-using chunk_block = group::cuda_block<512>;
+// A block takes a memory sector's worth of digits, and each of its threads a stretch of one digit's chunks.
+constexpr uint32_t scanned_digits = 8;
+constexpr uint32_t stretches = 128;
+constexpr int scan_threads = scanned_digits * stretches;
 
-__global__ void __launch_bounds__(chunk_block::size)
+__global__ void __launch_bounds__(scan_threads)
     scan_digits(const __grid_constant__ digit_arguments arguments) {
+  auto& sums = shared_memory<uint32_t[scanned_digits][stretches]>();
+  const uint32_t digit = blockIdx.x * scanned_digits + threadIdx.x % scanned_digits;
+  const uint32_t stretch = threadIdx.x / scanned_digits;
+  const uint32_t length = divide_up(arguments.chunks, stretches);
+  const uint32_t end = lesser((stretch + 1) * length, arguments.chunks);
   release_next_kernel();
   wait_for_previous_kernel();
-  constexpr uint32_t batch = 8;
-  uint32_t* row = arguments.counts + static_cast<size_t>(blockIdx.x * arguments.chunks);
-  uint32_t total = 0;
-  for (uint32_t round = 0; round < arguments.chunks; round += batch * chunk_block::size) {
-    const uint32_t first = round + threadIdx.x * batch;
-    uint32_t counts[batch];
-    uint32_t mine = 0;
+
+  // Sums the stretch, and optionally leaves each count replaced by the sum before it.
+  const auto walk = [&](uint32_t sum, bool writes) {
+    constexpr uint32_t batch = 16;
+    for (uint32_t first = stretch * length; first < end; first += batch) {
+      uint32_t* column = arguments.counts + (first * digit_values + digit);
+      uint32_t counts[batch];
 #pragma unroll
-    for (uint32_t i = 0; i < batch; ++i) mine += counts[i] = first + i < arguments.chunks ? row[first + i] : 0;
-    const group::prefix_sum sum = group::block_prefix_sum(chunk_block{}, mine, shared_memory<group::scan_storage<chunk_block>>());
-    uint32_t before = total + sum.before;
+      for (size_t i = 0; i < batch; ++i) counts[i] = first + i < end ? column[i * digit_values] : 0;
 #pragma unroll
-    for (uint32_t i = 0; i < batch; ++i) {
-      if (first + i < arguments.chunks) row[first + i] = std::exchange(before, before + counts[i]);
+      for (size_t i = 0; i < batch; ++i) {
+        if (writes && first + i < end) column[i * digit_values] = sum;
+        sum += counts[i];
+      }
     }
-    total += sum.total;
-    chunk_block::sync();
+    return sum;
+  };
+  uint32_t& mine = sums[threadIdx.x % scanned_digits][stretch];
+  mine = walk(0, false);
+  __syncthreads();
+  using group::cuda_warp;
+  if (const uint32_t row = threadIdx.x / cuda_warp::size; row < scanned_digits) {
+    uint32_t total = 0;
+    for (uint32_t i = cuda_warp::lane(); i < stretches; i += cuda_warp::size) {
+      const uint32_t inclusive = total + group::warp_inclusive_sum(cuda_warp{}, sums[row][i]);
+      sums[row][i] = inclusive - sums[row][i];
+      total = cuda_warp::shuffle(inclusive, cuda_warp::size - 1);
+    }
+    if (cuda_warp::lane() == 0) arguments.totals[blockIdx.x * scanned_digits + row] = total;
   }
-  if (threadIdx.x == 0) arguments.totals[blockIdx.x] = total;
+  __syncthreads();
+  walk(mine, true);
 }
 
 __global__ void __launch_bounds__(digit_shape.threads, digit_shape.blocks)
@@ -139,8 +158,9 @@ __global__ void __launch_bounds__(digit_shape.threads, digit_shape.blocks)
   release_next_kernel();
   wait_for_previous_kernel();
 
-  if (block.warp_index() == 0) pass.prefetch_tile(arguments, blockIdx.x * arguments.chunk_items, arguments.count);
-  const uint32_t in_earlier_chunks = has_digit ? arguments.counts[digit * arguments.chunks + blockIdx.x] : 0;
+  if (block.warp_index() == 0)
+    pass.prefetch_tile(arguments, blockIdx.x * arguments.chunk_items, arguments.count);
+  const uint32_t in_earlier_chunks = has_digit ? arguments.counts[blockIdx.x * digit_values + digit] : 0;
   const uint32_t lower =
       group::block_prefix_sum(block, has_digit ? arguments.totals[digit] : 0, pass.scan).before;
   if (has_digit) pass.next_positions[digit] = lower + in_earlier_chunks;
@@ -186,7 +206,9 @@ void sort_by_digits(sort_run& run) {
   // Neighbouring chunks fill each other's partial cache lines if they run at once, so chunks are as short as
   // the scratch for their counts allows.
   const auto tile_bytes = static_cast<uint32_t>(tile_items * (size_of(job.key) + job.value_bytes));
-  const uint32_t chunk_items = tile_items * (count < 1 << 26 ? 1 : divide_up<uint32_t>(25 * digit_values * sizeof(uint32_t), tile_bytes));
+  const uint32_t chunk_items =
+      tile_items *
+      (count < 1 << 26 ? 1 : divide_up<uint32_t>(25 * digit_values * sizeof(uint32_t), tile_bytes));
   const uint32_t chunks = divide_up(count, chunk_items);
 
   digit_arguments arguments{
@@ -208,7 +230,8 @@ void sort_by_digits(sort_run& run) {
     run.launch<count_digits>("count", {arguments.chunks, digit_shape.threads, sizeof(digit_pass), early},
                              arguments);
     run.launch<scan_digits>(
-        "scan", {digit_values, chunk_block::size, sizeof(group::scan_storage<chunk_block>), true}, arguments);
+        "scan", {digit_values / scanned_digits, scan_threads, scan_threads * sizeof(uint32_t), true},
+        arguments);
     run.launch<scatter_digits>("scatter", run.shape_of<digit_pass>(arguments.chunks, arguments.tile_items),
                                arguments);
     early = true;

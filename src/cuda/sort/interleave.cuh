@@ -9,11 +9,14 @@ namespace lanewise::detail::gpu {
 
 inline constexpr uint32_t most_interleaved_tiles = 16;
 inline constexpr int interleave_threads = 128;
-/// Up to this many bytes of codes, a block fetches them all at once instead of missing the cache step by step.
+/// Up to this many bytes of codes, a block fetches them all at once instead of missing the cache step by
+/// step.
 inline constexpr uint32_t most_fetched_bytes = 48 << 10;
 
 /// The shared memory of a block: all of the codes, or none.
-constexpr uint32_t fetched_bytes(uint32_t code_bytes) { return code_bytes <= most_fetched_bytes ? round_up(code_bytes, 16U) : 0; }
+constexpr uint32_t fetched_bytes(uint32_t code_bytes) {
+  return code_bytes <= most_fetched_bytes ? round_up(code_bytes, 16U) : 0;
+}
 
 template <class Code>
 struct interleave_arguments {

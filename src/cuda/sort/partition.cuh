@@ -118,11 +118,13 @@ class partitioner {
       }
     });
     block.sync();
-    // A tile of one bucket stays as it is, which spares its atomics a queue on one counter.
-    const bool moves =
-        !block.any(counters_.scan(block, Stable ? bucket_label : 0) == static_cast<uint32_t>(tile.count()));
+    const uint32_t label = Stable ? bucket_label : 0;
+    const bool lopsided = block.any(counters_.scan(block, label) * 8 > static_cast<uint32_t>(tile.count()));
     publish_starts(block, arguments.memory, tile.count());
-    block.sync();
+    // A tile in order stays as it is, which spares its atomics a queue on few counters.
+    const auto ticket_of = [&](int row) { return Stable ? tickets[row] : packed_tickets[row]; };
+    const bool moves = !lopsided || !counters_.in_order(block, tile, ticket_of, label);
+    if (!lopsided) block.sync();
 
     const auto out = [&] { return parent_.range.has_children != 0 ? arguments.between : arguments.last; };
     if constexpr (Stable) {
@@ -139,7 +141,7 @@ class partitioner {
       const code_stage<Code> stage(layout::stage_memory(), 0);
       const auto put = [&](int row, uint32_t place) { stage.store(place, codes[row]); };
       if (moves) {
-        counters_.claim(block, tile, [&](int row) { return packed_tickets[row]; }, put);
+        counters_.claim(block, tile, ticket_of, put);
       } else {
         tile.each_row([&](int row) { put(row, tile.index(row)); });
       }

@@ -129,8 +129,10 @@ class sample_sort {
     work.index.verdicts = scratch.take<uint32_t>(most_index_blocks);
     // A warp deals with one window at a time, so it gets few cuts where there are few to a window.
     const uint64_t cuts = job_.cuts.last() + 1;
-    const uint64_t warps = std::max(divide_up<uint64_t>(cuts, 128), std::min<uint64_t>(cuts, count / span_items_));
-    work.index.blocks = static_cast<uint32_t>(std::min<uint64_t>(divide_up<uint64_t>(warps, index_block::warps), most_index_blocks));
+    const uint64_t warps =
+        std::max(divide_up<uint64_t>(cuts, 128), std::min<uint64_t>(cuts, count / span_items_));
+    work.index.blocks = static_cast<uint32_t>(
+        std::min<uint64_t>(divide_up<uint64_t>(warps, index_block::warps), most_index_blocks));
     work.index.warp_cuts = divide_up<uint64_t>(cuts, uint64_t{work.index.blocks} * index_block::warps);
     return work;
   }
@@ -241,7 +243,8 @@ class sample_sort {
     } else {
       // Even windows make whole waves of blocks, which a short input would otherwise wait for.
       const uint32_t widest = window_for(span_items_, job_.count / std::max<uint64_t>(index.cuts.last(), 1));
-      const uint32_t resident = static_cast<uint32_t>(run_.device.multiprocessors * span_shape(sizeof(Code)).blocks);
+      const uint32_t resident =
+          static_cast<uint32_t>(run_.device.multiprocessors * span_shape(sizeof(Code)).blocks);
       const uint32_t windows = round_up(count / widest + 1, resident);
       index.window_items = std::max(count / windows + 1, span_items_ / 4);
       index.windows = count / index.window_items + 1;

@@ -33,9 +33,11 @@ template <class Code, bool Stable>
 bool try_networks(const sort_run& run, const cut_list& cuts) {
   using kernel = row_sorter<Code, Stable, row_shape(sizeof(Code), Stable)>;
   constexpr uint32_t capacity = kernel::rows::capacity;
-  if (cuts.row_length > longest_network_row(sizeof(Code), Stable)) return false;
+  if (cuts.row_length > capacity) return false;
   const auto length = static_cast<uint32_t>(cuts.row_length);
   const auto padded_bits = static_cast<uint32_t>(std::bit_width(length - 1));
+  if ((padded_bits * padded_bits << padded_bits) > most_network_work(sizeof(Code), Stable) * length)
+    return false;
   const uint32_t block_items = (capacity >> padded_bits) * length;
   run.launch<sort_short_rows<kernel, Code>>(
       "rows", run.shape_of<kernel>(divide_up(cuts.slab_items, block_items), capacity, false),

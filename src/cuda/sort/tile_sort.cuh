@@ -53,7 +53,9 @@ bool try_tiles(sort_run& run) {
   run.launch<sort_tiles<kernel, Code>>("sort", run.shape_of<kernel>(tiles, tile_items, false), arguments);
   if (tiles > 1) {
     run.launch<interleave_tiles<Code>>(
-        "interleave", {divide_up<uint32_t>(count, interleave_threads), interleave_threads, fetched_bytes(count * run.spare.keys.stride), true},
+        "interleave",
+        {divide_up<uint32_t>(count, interleave_threads), interleave_threads,
+         fetched_bytes(count * run.spare.keys.stride), true},
         interleave_arguments<Code>{arguments.job.codec, run.canonical(), run.final_values(), run.spare,
                                    run.job.out, count, tile_items});
   }
@@ -62,7 +64,7 @@ bool try_tiles(sort_run& run) {
 
 template <class Code, bool Stable>
 bool plain_routes<Code, Stable>::sort_in_tiles(sort_run& run) {
-  return try_tiles<Code, Stable, tiny_shape>(run) || try_tiles<Code, Stable, small_shape>(run) ;
+  return try_tiles<Code, Stable, tiny_shape>(run) || try_tiles<Code, Stable, small_shape>(run);
 }
 
 }  // namespace lanewise::detail::gpu

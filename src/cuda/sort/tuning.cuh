@@ -14,7 +14,7 @@ struct sort_tuning {
 
 constexpr sort_tuning tuning_for(std::size_t code_bytes, bool stable) {
   if (code_bytes == 4 && !stable) return {{256, 40, 3}, {256, 28, 4, 12, 15}};
-  if (code_bytes == 4) return {{512, 16, 2}, {256, 20, 3, 12, 11}};
+  if (code_bytes == 4) return {{512, 16, 2}, {256, 20, 3, 11, 11}};
   if (!stable) return {{512, 16, 2}, {256, 24, 3, 12, 13}};
   return {{512, 12, 2}, {256, 16, 3, 12, 9}};
 }
@@ -34,7 +34,7 @@ inline constexpr uint32_t shortest_tile = 2048;
 inline constexpr uint32_t shortest_bucket = 512;
 
 constexpr block_shape span_shape(std::size_t code_bytes) {
-  return code_bytes == 4 ? block_shape{256, 20, 3, 12, 11} : block_shape{256, 20, 2, 12, 11};
+  return code_bytes == 4 ? block_shape{256, 20, 3, 11, 11} : block_shape{256, 20, 2, 12, 11};
 }
 
 /// A window leaves room in its block for most last segments to run past its end.
@@ -43,12 +43,14 @@ constexpr uint32_t window_for(uint32_t span_items, uint64_t mean_segment) {
 }
 
 constexpr tile_shape row_shape(std::size_t code_bytes, bool stable) {
-  return {32, code_bytes == 4 && !stable ? 32 : 16, 24};
+  return {32, code_bytes == 4 && !stable ? 32 : 16, code_bytes == 4 && !stable ? 32 : 24};
 }
 
-/// Longer rows go faster through bins.
-constexpr uint32_t longest_network_row(std::size_t code_bytes, bool stable) {
-  return 32 * row_shape(code_bytes, stable).items;
+/// A network's work for each item grows as its padding and as the square of its levels. Rows that would need
+/// more than this go faster through bins.
+constexpr uint32_t most_network_work(std::size_t code_bytes, bool stable) {
+  if (code_bytes == 4) return stable ? 65 : 160;
+  return stable ? 50 : 92;
 }
 
 /// Narrow keys go by digits from these counts on.
