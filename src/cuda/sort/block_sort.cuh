@@ -68,7 +68,9 @@ class block_sorter {
       tile.each_row([&](int row) { estimates[row] = estimate_of(stage.code(tile.index(row))); });
       crowded = spread_and_scatter<false>(block, tile, estimates, stage);
     } else if constexpr (Stage::has_origins) {
-      if (crowded && counters.in_order(block, tile, [&](int row) { return tickets[row]; }))
+      // Wider codes have no register to spare for this shortcut.
+      if (sizeof(Code) == 4 && crowded &&
+          counters.in_order(block, tile, [&](int row) { return tickets[row]; }))
         return put_in_order(block, tile, put);
       counters.claim(block, tile, crowded, tickets);
       tile.each_item([&](int row) { put(row, tickets[row]); });

@@ -13,9 +13,9 @@ struct sort_tuning {
 };
 
 constexpr sort_tuning tuning_for(std::size_t code_bytes, bool stable) {
-  if (code_bytes == 4 && !stable) return {{256, 40, 3}, {256, 28, 4, 12, 15}};
+  if (code_bytes == 4 && !stable) return {{256, 40, 3}, {256, 28, 4, 11, 15}};
   if (code_bytes == 4) return {{512, 16, 2}, {256, 20, 3, 11, 11}};
-  if (!stable) return {{512, 16, 2}, {256, 24, 3, 12, 13}};
+  if (!stable) return {{512, 16, 2}, {256, 24, 3, 11, 13}};
   return {{512, 12, 2}, {256, 16, 3, 12, 9}};
 }
 
