@@ -18,6 +18,7 @@ add_library(lanewise_host OBJECT
   src/core/context.cpp
   src/core/cpu_backend.cpp
   src/core/parallel_copy.cpp
+  src/core/search_request.cpp
   src/core/sort_extent.cpp
   src/core/sort_request.cpp
   src/core/validation.cpp)

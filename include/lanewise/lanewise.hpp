@@ -5,6 +5,7 @@
 #include "lanewise/context.hpp"
 #include "lanewise/error.hpp"
 #include "lanewise/keys.hpp"
+#include "lanewise/search.hpp"
 #include "lanewise/segments.hpp"
 #include "lanewise/sort.hpp"
 #include "lanewise/sort_request.hpp"

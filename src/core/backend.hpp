@@ -34,6 +34,10 @@ struct host_arrays {
   }
 };
 
+struct sample_job;
+struct index_job;
+struct search_job;
+
 class backend {
  public:
   backend() = default;
@@ -61,6 +65,11 @@ class backend {
   virtual void throw_deferred_error() {}
 
   virtual std::vector<phase_time> profile(void (*call)(void*), void* argument) = 0;
+
+  virtual void take_samples(const sample_job& job) = 0;
+  virtual void fill_index(const index_job& job) = 0;
+  /// `scratch` is as for `sort`.
+  virtual void search(const search_job& job, void* scratch) = 0;
 
   [[nodiscard]] virtual std::size_t sort_scratch_bytes(const sort_job& job) const = 0;
 

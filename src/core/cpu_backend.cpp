@@ -14,6 +14,7 @@
 #include "core/parallel_copy.hpp"
 #include "core/scoped_value.hpp"
 #include "core/validation.hpp"
+#include "cpu/search.hpp"
 #include "cpu/sort.hpp"
 
 namespace lanewise {
@@ -75,6 +76,19 @@ class cpu_backend final : public backend {
     const scoped_value recording(phases_, &phases);
     call(argument);
     return phases;
+  }
+
+  void take_samples(const sample_job& job) override {
+    timed("sample", [&] { cpu::take_samples(job, arena_); });
+  }
+
+  void fill_index(const index_job& job) override {
+    timed("index", [&] { cpu::fill_index(job, arena_); });
+  }
+
+  void search(const search_job& job, void* scratch) override {
+    if (scratch == nullptr) scratch = pooled(job.scratch_bytes());
+    timed("search", [&] { cpu::search(job, scratch, arena_); });
   }
 
   [[nodiscard]] std::size_t sort_scratch_bytes(const sort_job& job) const override {

@@ -6,8 +6,8 @@
 namespace lanewise::detail {
 
 /// Indexes an array of words in mapped host memory. A kernel reports a fault with a plain store of 1.
-enum class fault : std::uint8_t { bad_segments, count_past_capacity };
+enum class fault : std::uint8_t { bad_segments, count_past_capacity, sample_not_finite };
 
-inline constexpr int fault_kinds = 2;
+inline constexpr int fault_kinds = 3;
 
 }  // namespace lanewise::detail

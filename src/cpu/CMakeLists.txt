@@ -9,6 +9,7 @@ target_sources(lanewise_host PRIVATE
   partition.cpp
   quicksort.cpp
   range_sorter.cpp
+  search.cpp
   segment_sorter.cpp
   sort.cpp
   team.cpp)

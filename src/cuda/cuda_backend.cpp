@@ -13,6 +13,7 @@
 #include "cuda/handles.hpp"
 #include "cuda/host_transfer.hpp"
 #include "cuda/phase_recorder.hpp"
+#include "cuda/search/driver.hpp"
 #include "cuda/sort/engine.hpp"
 #include "cuda/staged_sort.hpp"
 #include "cuda/stream.hpp"
@@ -111,6 +112,17 @@ class cuda_backend final : public backend {
       wait();
       return recorder.phases();
     });
+  }
+
+  void take_samples(const sample_job& job) override { search_driver(*this, *gpu_, queue_).take_samples(job); }
+
+  void fill_index(const index_job& job) override {
+    const search_driver driver(*this, *gpu_, queue_);
+    driver.fill_index(job, job.of_samples() ? fault_words() : nullptr);
+  }
+
+  void search(const search_job& job, void* scratch) override {
+    search_driver(*this, *gpu_, queue_).search(job, scratch);
   }
 
   [[nodiscard]] std::size_t sort_scratch_bytes(const sort_job& job) const override {

@@ -18,6 +18,8 @@ const char* message_of(fault kind) {
       return "offsets or heads that decrease or are out of range";
     case fault::count_past_capacity:
       return "a count that is negative or past the size of its arrays";
+    case fault::sample_not_finite:
+      return "a sample for sample_cdf that is not finite";
   }
   return "an unknown fault";
 }

@@ -10,6 +10,8 @@ lanewise_test_objects(conformance_harness case_list.cpp key_shapes.cpp reference
   sort_case.cpp target.cpp)
 lanewise_test_objects(conformance_tests api_test.cpp error_test.cpp segment_api_test.cpp segment_test.cpp
   sort_test.cpp)
+target_sources(conformance_harness PRIVATE search_case.cpp)
+target_sources(conformance_tests PRIVATE search_test.cpp)
 lanewise_test_objects(conformance_cuda_tests cuda_test.cpp deferred_test.cpp)
 lanewise_test_objects(conformance_huge_tests huge_test.cpp)
 
@@ -27,6 +29,7 @@ target_link_libraries(lanewise-test-gpu PRIVATE conformance_cuda_tests conforman
 lanewise_add_tests(lanewise-test-gpu gpu RESOURCE_LOCK gpu)
 if(LANEWISE_CUDA)
   target_sources(lanewise-test-gpu PRIVATE stream_test.cpp)
+  target_sources(lanewise-test-gpu PRIVATE search_gpu_test.cpp search_views.cu)
   target_link_libraries(lanewise-test-gpu PRIVATE CUDA::cudart_static)
 endif()
 

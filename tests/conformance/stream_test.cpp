@@ -2,37 +2,13 @@
 #include <cuda_runtime_api.h>
 
 #include <deque>
-#include <functional>
-#include <memory>
-#include <stdexcept>
 
+#include "capture.hpp"
 #include "case_list.hpp"
 #include "expect_error.hpp"
 
 namespace lanewise::test {
 namespace {
-
-void require(cudaError_t status) {
-  if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
-}
-
-std::shared_ptr<CUstream_st> make_stream() {
-  cudaStream_t stream = nullptr;
-  require(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-  return {stream, cudaStreamDestroy};
-}
-
-// The global mode also fails the capture on any wait or read-back.
-std::shared_ptr<CUgraphExec_st> capture(cudaStream_t stream, const std::function<void()>& work) {
-  require(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-  EXPECT_NO_THROW(work());
-  cudaGraph_t graph = nullptr;
-  require(cudaStreamEndCapture(stream, &graph));
-  const std::shared_ptr<CUgraph_st> owner(graph, cudaGraphDestroy);
-  cudaGraphExec_t executable = nullptr;
-  require(cudaGraphInstantiate(&executable, graph, 0));
-  return {executable, cudaGraphExecDestroy};
-}
 
 class streams : public on_target {
  protected:
