@@ -22,7 +22,7 @@ target_link_libraries(lanewise_bench_core
   PUBLIC lanewise::lanewise fmt::fmt-header-only
   PRIVATE CLI11::CLI11 hwy::hwy hwy::hwy_contrib nlohmann_json::nlohmann_json TBB::tbb)
 
-add_executable(lanewise-bench main.cpp)
+add_executable(lanewise-bench main.cpp search_measure.cpp search_rows.cpp)
 target_link_libraries(lanewise-bench PRIVATE lanewise_bench_core)
 
 if(LANEWISE_CUDA)
@@ -34,6 +34,7 @@ if(LANEWISE_CUDA)
     peers/cub_segmented.cu
     peers/cub_warp_merge.cu
     peers/cub_wide_radix.cu
+    peers/thrust_search.cu
     peers/thrust_sort.cu)
 
   target_sources(lanewise-bench PRIVATE cuda_rig.cpp cuda_segmented.cpp cuda_steps.cu)

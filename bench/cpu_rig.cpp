@@ -96,6 +96,8 @@ class cpu_rig final : public rig {
     return found;
   }
 
+  tally sum(const draw_step& step) override { return sum_on_host(step); }
+  tally sum(const answer_step& step) override { return sum_on_host(step); }
   tally sum(const fill_step& step) override { return sum_on_host(step); }
   tally sum(const check_step& step) override { return sum_on_host(step); }
   void poison(const item_array& items) override { std::memset(items.data, poison_byte, items.bytes()); }

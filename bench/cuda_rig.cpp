@@ -58,8 +58,12 @@ class cuda_rig final : public rig {
     return found;
   }
 
+  tally sum(const draw_step& step) override { return sum_on_device(step); }
+  tally sum(const answer_step& step) override { return sum_on_device(step); }
   tally sum(const fill_step& step) override { return sum_on_device(step); }
   tally sum(const check_step& step) override { return sum_on_device(step); }
+
+  [[nodiscard]] cuda_stream stream() const override { return queue_.stream; }
 
   void poison(const item_array& items) override {
     check(cudaMemsetAsync(items.data, poison_byte, items.bytes(), queue_.stream));

@@ -60,6 +60,14 @@ cudaError_t launch_sum(const Step& step, tally* total, const step_queue& queue) 
 
 }  // namespace
 
+cudaError_t enqueue_sum(const draw_step& step, tally* total, const step_queue& queue) {
+  return launch_sum(step, total, queue);
+}
+
+cudaError_t enqueue_sum(const answer_step& step, tally* total, const step_queue& queue) {
+  return launch_sum(step, total, queue);
+}
+
 cudaError_t enqueue_sum(const fill_step& step, tally* total, const step_queue& queue) {
   return launch_sum(step, total, queue);
 }

@@ -7,6 +7,7 @@
 
 #include "composite.hpp"
 #include "items.hpp"
+#include "search_steps.hpp"
 
 namespace lanewise::bench {
 
@@ -16,6 +17,8 @@ struct step_queue {
 };
 
 /// Runs a step on every item, and adds the tallies to `total` in device memory.
+cudaError_t enqueue_sum(const draw_step& step, tally* total, const step_queue& queue);
+cudaError_t enqueue_sum(const answer_step& step, tally* total, const step_queue& queue);
 cudaError_t enqueue_sum(const fill_step& step, tally* total, const step_queue& queue);
 cudaError_t enqueue_sum(const check_step& step, tally* total, const step_queue& queue);
 

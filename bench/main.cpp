@@ -14,6 +14,7 @@
 #include "measure.hpp"
 #include "options.hpp"
 #include "report.hpp"
+#include "search_rows.hpp"
 #include "suites.hpp"
 
 namespace lanewise::bench {
@@ -74,8 +75,22 @@ void write_json(const std::string& path, const std::vector<section>& sections) {
   if (!file) throw std::system_error(errno, std::generic_category(), "cannot write " + path);
 }
 
+backend_kind best_backend() { return best().name() == "cuda" ? backend_kind::cuda : backend_kind::cpu; }
+
+bool run_searches(const options& chosen) {
+  const backend_kind usual = chosen.threads.empty() ? best_backend() : backend_kind::cpu;
+  bool correct = true;
+  for (const backend_kind backend : chosen_or(chosen.backends, {usual})) {
+    for (const int threads : backend == backend_kind::cpu ? chosen_or(chosen.threads, {0}) : std::vector{0}) {
+      correct &= run_search_rows(*make_rig({backend, {threads}, {}}, chosen), chosen);
+    }
+  }
+  return correct;
+}
+
 bool run(const options& chosen) {
-  const auto groups = plan_rows(chosen, best().name() == "cuda" ? backend_kind::cuda : backend_kind::cpu);
+  if (chosen.search) return run_searches(chosen);
+  const auto groups = plan_rows(chosen, best_backend());
   std::vector<section> sections;
   write_json(chosen.json_path, sections);  // a bad path should not cost a whole run
   try {

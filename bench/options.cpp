@@ -76,6 +76,16 @@ CLI::Option* add_list(CLI::App& app, const std::string& flag, std::vector<Enumer
       ->type_name("NAME");
 }
 
+CLI::Option* add_size_list(CLI::App& app, const std::string& flag, std::vector<std::uint64_t>& chosen,
+                           const std::string& purpose) {
+  const auto add = [&chosen](const std::vector<std::string>& words) {
+    for (const std::string& word : words) std::ranges::copy(parse_sizes(word), back_inserter(chosen));
+  };
+  return app.add_option_function<std::vector<std::string>>(flag, add, purpose)
+      ->delimiter(',')
+      ->type_name("SIZE");
+}
+
 segment_plan parse_segments(std::string_view text) {
   if (text == "pareto") return {segment_shape::pareto};
   const bool is_mean = text.starts_with("mean:");
@@ -127,12 +137,8 @@ void add_workload_options(CLI::App& app, options& chosen) {
   auto* shapes =
       add_list(app, "--dist", chosen.shapes, distribution_names, "Distributions (default uniform)");
 
-  const auto add_sizes = [&chosen](const std::vector<std::string>& words) {
-    for (const std::string& word : words) std::ranges::copy(parse_sizes(word), back_inserter(chosen.counts));
-  };
-  auto* sizes = app.add_option_function<std::vector<std::string>>(
-      "--size", add_sizes, "Counts of keys: 1000003, 2^20, 2^20+1, or a doubling range such as 2^0..2^28");
-  sizes->delimiter(',')->type_name("SIZE");
+  auto* sizes = add_size_list(app, "--size", chosen.counts,
+                              "Counts of keys: 1000003, 2^20, 2^20+1, or a doubling range such as 2^0..2^28");
   app.add_option("--value-size", chosen.value_sizes, "Bytes of a value or index (default 4)")
       ->delimiter(',')
       ->check(CLI::IsMember({"4", "8"}));
@@ -145,6 +151,15 @@ void add_workload_options(CLI::App& app, options& chosen) {
   app.add_option("--garden", chosen.garden_folder, "A folder of real keys for the table and segmented suites")
       ->check(CLI::ExistingDirectory)
       ->needs(suites);
+}
+
+void add_search_options(CLI::App& app, options& chosen) {
+  auto* search =
+      app.add_flag("--search", chosen.search, "Time searches and CDFs, of --type, --dist or --keys")
+          ->excludes("--suite", "--op", "--size", "--segments", "--offsets", "--json", "--phases");
+  add_size_list(app, "--table", chosen.table_counts, "Keys in the sorted table")->needs(search);
+  add_size_list(app, "--queries", chosen.query_counts, "Queries in one call")->needs(search);
+  app.add_flag("--sorted-queries", chosen.sorted_queries, "Sort the queries, off the clock")->needs(search);
 }
 
 void add_method_options(CLI::App& app, options& chosen) {
@@ -188,6 +203,7 @@ std::variant<options, int> parse_command_line(int argument_count, const char* co
   app.footer(examples);
   add_workload_options(app, chosen);
   add_method_options(app, chosen);
+  add_search_options(app, chosen);
   try {
     app.parse(argument_count, arguments);
     if (!chosen.key_paths.empty() && chosen.types.size() > 1) {

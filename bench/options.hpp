@@ -33,6 +33,11 @@ struct options {
   std::optional<key_format> offsets_format;
   std::string garden_folder;
 
+  bool search = false;  // runs the search rows in place of the sorts
+  std::vector<std::uint64_t> table_counts;
+  std::vector<std::uint64_t> query_counts;
+  bool sorted_queries = false;
+
   std::vector<backend_kind> backends;
   std::vector<int> threads;
   std::size_t shared_memory_limit = 0;
@@ -40,6 +45,11 @@ struct options {
   method timing_method;
   std::string json_path;
 };
+
+template <class T>
+std::vector<T> chosen_or(const std::vector<T>& chosen, const std::vector<T>& usual) {
+  return chosen.empty() ? usual : chosen;
+}
 
 /// "1000003", "2^20", "2^20+1", or a range such as "2^0..2^28", which doubles from its first size.
 std::vector<std::uint64_t> parse_sizes(std::string_view text);

@@ -9,6 +9,7 @@
 
 #include "items.hpp"
 #include "lanewise/context.hpp"
+#include "search_steps.hpp"
 #include "workload.hpp"
 
 namespace lanewise::bench {
@@ -54,8 +55,12 @@ class rig {
   [[nodiscard]] virtual std::vector<contender> peers(const workload& work, const row_memory& memory) = 0;
 
   /// Runs a step on every item, and waits for the sum.
+  virtual tally sum(const draw_step& step) = 0;
+  virtual tally sum(const answer_step& step) = 0;
   virtual tally sum(const fill_step& step) = 0;
   virtual tally sum(const check_step& step) = 0;
+
+  [[nodiscard]] virtual cuda_stream stream() const { return nullptr; }
 
   virtual void poison(const item_array& items) = 0;
 

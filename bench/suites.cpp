@@ -20,11 +20,6 @@ using plans = std::vector<segment_plan>;
 constexpr std::uint64_t two_to(int exponent) { return std::uint64_t{1} << exponent; }
 
 template <class T>
-std::vector<T> chosen_or(const std::vector<T>& chosen, const std::vector<T>& usual) {
-  return chosen.empty() ? usual : chosen;
-}
-
-template <class T>
 bool allows(const std::vector<T>& chosen, const T& value) {
   return chosen.empty() || std::ranges::count(chosen, value) != 0;
 }

@@ -8,8 +8,9 @@ gtest_discover_tests(bench_test DISCOVERY_MODE PRE_TEST TEST_PREFIX bench. PROPE
 
 set(every_row --op all --type all --value-size 4,8 --size 1,1001 --dist normal,zipf --runs 1 --phases)
 set(every_segmented_row ${every_row} --segments mean:1,mean:30,rows:32,pareto)
+set(every_search_row --search --type all --table 1,1001 --queries 777 --dist normal,zipf --runs 1)
 
-foreach(rows every_row every_segmented_row)
+foreach(rows every_row every_segmented_row every_search_row)
   add_test(NAME bench.${rows}_on_cpu COMMAND lanewise-bench --backend cpu ${${rows}})
   set_tests_properties(bench.${rows}_on_cpu PROPERTIES LABELS cpu)
   if(LANEWISE_CUDA)

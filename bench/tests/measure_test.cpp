@@ -59,6 +59,8 @@ class rig_with_idle_peer final : public rig {
   std::vector<contender> peers(const workload& /*work*/, const row_memory& memory) override {
     return {{.name = "idle", .arrays = memory.columns, .run = [](span<std::byte> /*scratch*/) {}}};
   }
+  tally sum(const draw_step& step) override { return real_->sum(step); }
+  tally sum(const answer_step& step) override { return real_->sum(step); }
   tally sum(const fill_step& step) override { return real_->sum(step); }
   tally sum(const check_step& step) override { return real_->sum(step); }
   void poison(const item_array& items) override { real_->poison(items); }
