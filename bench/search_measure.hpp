@@ -24,7 +24,7 @@ struct search_workload {
 
 /// In the order of `search_layout`.
 inline constexpr auto layout_names =
-    std::to_array<std::string_view>({"fastest", "sorted", "eytzinger", "tree_32", "tree_64"});
+    std::to_array<std::string_view>({"sorted", "eytzinger", "tree_32", "tree_64"});
 
 /// Median microseconds. What does not apply to the keys is left out.
 struct search_times {
@@ -36,6 +36,11 @@ struct search_times {
   std::optional<double> bucket;
   std::optional<double> cdf_build;
   bool correct = true;
+
+  /// Of the default layout over the peer, which must have run.
+  [[nodiscard]] double speedup() const {
+    return peer.value_or(0) / search[static_cast<std::size_t>(index_options{}.layout)];
+  }
 };
 
 search_times measure_search(rig& device, const search_workload& work, const method& settings);

@@ -49,7 +49,7 @@ void print_row(const search_workload& work, const search_times& times, bool with
   fmt::print("{:>10} {:>10}{}{}", work.count, work.queries, cell(times.peer), cell(times.no_index));
   for (const double microseconds : times.search) fmt::print("{}", cell(microseconds));
   fmt::print("{}{}", cell(times.cdf), cell(times.bucket));
-  if (times.peer) fmt::print(" {:5.2f}x", *times.peer / times.search.front());
+  if (times.peer) fmt::print(" {:5.2f}x", times.speedup());
   const bool lost = times.peer && times.no_index > std::max(1.03 * *times.peer, *times.peer + 1);
   fmt::print("{}{}\n", lost ? " LOST" : "", times.correct ? "" : " WRONG");
   if (with_build) {
@@ -73,11 +73,11 @@ bool run_input(rig& device, const options& chosen, search_workload work) {
     const search_times times = measure_search(device, work, chosen.timing_method);
     print_row(work, times, new_table);
     correct &= times.correct;
-    if (times.peer) speedups.push_back(*times.peer / times.search.front());
+    if (times.peer) speedups.push_back(times.speedup());
   }
   double mean = 1;
   for (const double speedup : speedups) mean *= std::pow(speedup, 1.0 / double(speedups.size()));
-  if (speedups.size() > 1) fmt::print("Geometric mean of the fastest layout over the peer: {:.2f}x\n", mean);
+  if (speedups.size() > 1) fmt::print("Geometric mean of the default layout over the peer: {:.2f}x\n", mean);
   return correct;
 }
 

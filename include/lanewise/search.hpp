@@ -124,7 +124,9 @@ class sample_cdf {
 
   /// The number of samples.
   [[nodiscard]] std::size_t size() const { return table_.shape().count; }
-  [[nodiscard]] cdf_view<Key> view() const { return {detail::view_of<Key>(table_)}; }
+  [[nodiscard]] cdf_view<Key> view() const {
+    return {detail::view_of<Key>(table_), detail::cdf_curve::through(size())};
+  }
 
  private:
   search_table table_;

@@ -16,11 +16,10 @@ namespace lanewise {
 
 /// Every layout gives the same results.
 enum class search_layout : std::uint8_t {
-  fastest,    // one of the trees, by the back end and the length
   sorted,     // the keys as they came
   eytzinger,  // a binary tree, breadth first
   tree_32,    // the sorted keys under a tree of 32-byte nodes
-  tree_64,    // likewise, with nodes of 64 bytes
+  tree_64,    // likewise, with nodes of 64 bytes; the fastest
 };
 
 namespace detail {
@@ -29,7 +28,7 @@ namespace detail {
 /// than `outcomes`. Searches in a batch advance together, so that their waits for memory overlap.
 template <class Count, class Code, int Batch, class CodeAt>
 LANEWISE_HOST_DEVICE void bisect(Count outcomes, const CodeAt& code_at, const Code (&targets)[Batch],
-                                 std::uint64_t (&positions)[Batch]) {
+                                 Count (&positions)[Batch]) {
   while (outcomes > 1) {
     const Count half = outcomes / 2;
     for (int i = 0; i < Batch; ++i) {

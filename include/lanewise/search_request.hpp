@@ -34,7 +34,7 @@ struct search_options {
 };
 
 struct index_options {
-  search_layout layout = search_layout::fastest;
+  search_layout layout = search_layout::tree_64;
 };
 
 struct sample_options {

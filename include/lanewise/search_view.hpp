@@ -115,23 +115,31 @@ struct search_query {
   }
 };
 
-/// The CDF at a code with `position` of `count` samples up to it. `low` and `high` are the samples on either
-/// side, where both exist.
-template <class Code>
-LANEWISE_HOST_DEVICE double cdf_between(const search_codec<Code>& codec, std::uint64_t position,
-                                        std::uint64_t count, Code low, Code code, Code high) {
-  if (codec.is_nan(code)) return __builtin_nan("");
-  if (position == 0 || position == count) return position == 0 ? 0 : 1;
-  return (static_cast<double>(position - 1) + codec.fraction(low, code, high)) /
-         static_cast<double>(count - 1);
-}
+/// The CDF through `count` samples. In both functions, `position` of them are up to and including `code`.
+struct cdf_curve {
+  std::uint64_t count;
+  double step;  // rounded to nearest, `count - 1` steps never come to more than 1
 
-template <class Code>
-LANEWISE_HOST_DEVICE double cdf_at(const search_codec<Code>& codec, std::uint64_t position,
-                                   std::uint64_t count, const Code* samples, Code code) {
-  const std::uint64_t next = position == 0 || position == count ? 1 : position;
-  return cdf_between(codec, position, count, samples[next - 1], code, samples[next]);
-}
+  static cdf_curve through(std::uint64_t count) {
+    return {count, count < 2 ? 0 : 1 / static_cast<double>(count - 1)};
+  }
+
+  /// `low` and `high` are the samples on either side, where both exist.
+  template <class Code>
+  [[nodiscard]] LANEWISE_HOST_DEVICE double between(const search_codec<Code>& codec, std::uint64_t position,
+                                                    Code low, Code code, Code high) const {
+    const std::uint64_t steps = position - 1;
+    if (steps < count - 1) return (static_cast<double>(steps) + codec.fraction(low, code, high)) * step;
+    return codec.is_nan(code) ? __builtin_nan("") : position == 0 ? 0 : 1;
+  }
+
+  template <class Code>
+  [[nodiscard]] LANEWISE_HOST_DEVICE double at(const search_codec<Code>& codec, std::uint64_t position,
+                                               const Code* samples, Code code) const {
+    const std::uint64_t next = position == 0 || position == count ? 1 : position;
+    return between(codec, position, samples[next - 1], code, samples[next]);
+  }
+};
 
 LANEWISE_HOST_DEVICE std::uint64_t bucket_of(double cdf, std::uint64_t buckets) {
   const double scaled = cdf * static_cast<double>(buckets);
@@ -173,10 +181,11 @@ struct search_view {
 template <class Key>
 struct cdf_view {
   detail::index_view<detail::code_for<Key>> index;
+  detail::cdf_curve curve;
 
   [[nodiscard]] LANEWISE_HOST_DEVICE double evaluate(Key key) const {
     const auto code = index.codec.encode_key(key);
-    return detail::cdf_at(index.codec, index.find({code, true}), index.shape.count, index.codes, code);
+    return curve.at(index.codec, index.find({code, true}), index.codes, code);
   }
 
   /// `buckets` is from 1 to 2^53.

@@ -81,6 +81,7 @@ struct search_job {
   index_shape shape;
   const void* codes = nullptr;  // of an index; if null, the keys are `sorted`...
   span<const void> sorted;      // ...and a shape of another layout asks for a temporary index
+  cdf_curve curve = cdf_curve::through(shape.count);
 
   [[nodiscard]] constexpr bool wants_cdf() const { return request.kind >= search_kind::cdf; }
 

@@ -20,14 +20,8 @@ using detail::refuse;
 // Kernels number a tree's nodes with 32 bits, and the smallest nodes have four keys.
 constexpr std::uint64_t most_indexed_keys = std::uint64_t{1} << 34;
 
-search_layout fastest_layout(const context& where, key_type key, std::uint64_t count) {
-  // On a GPU, a narrow node costs less than a wide one. It wins while shared memory holds all other levels.
-  constexpr std::uint64_t most_narrow_bytes = std::uint64_t{512} << 10;
-  const bool narrow = where.memory() == memory_kind::cuda && count * code_bytes_of(key) <= most_narrow_bytes;
-  return narrow ? search_layout::tree_32 : search_layout::tree_64;
-}
-
-index_shape shape_of(const context& where, key_type key, std::uint64_t count, search_layout layout) {
+index_shape shape_of(key_type key, std::uint64_t count, const index_options& options = {}) {
+  const search_layout layout = options.layout;
   if (layout > search_layout::tree_64) refuse(static_cast<int>(layout), " is not a search_layout");
   if (count > most_indexed_keys) refuse(count, " keys are more than an index holds, ", most_indexed_keys);
   if (count == 0 || layout == search_layout::sorted) return {.count = count, .entries = count + 1};
@@ -37,8 +31,7 @@ index_shape shape_of(const context& where, key_type key, std::uint64_t count, se
             .count = count,
             .entries = count + 1};
   }
-  index_shape tree{.layout = layout == search_layout::fastest ? fastest_layout(where, key, count) : layout,
-                   .count = count};
+  index_shape tree{.layout = layout, .count = count};
   tree.node_bits = std::countr_zero((tree.layout == search_layout::tree_32 ? 32 : 64) / code_bytes_of(key));
   do {
     tree.entries += tree.level_entries(tree.levels++);
@@ -47,15 +40,15 @@ index_shape shape_of(const context& where, key_type key, std::uint64_t count, se
 }
 
 // A temporary index must repay its launch and a pass over the keys. A short table is quick without one.
-index_shape temporary_shape(const context& where, key_type key, std::uint64_t count, std::uint64_t queries) {
-  constexpr std::uint64_t fewest_queries = 1 << 18;
+index_shape temporary_shape(key_type key, std::uint64_t count, std::uint64_t queries) {
+  constexpr std::uint64_t fewest_queries = 1 << 20;
   constexpr std::uint64_t fewest_keys = 1 << 14;
   constexpr std::uint64_t most_keys_per_query = 8;
   if (queries < fewest_queries || count < fewest_keys || count > most_indexed_keys ||
       count / most_keys_per_query > queries) {
     return {.count = count};
   }
-  return shape_of(where, key, count, search_layout::fastest);
+  return shape_of(key, count);
 }
 
 argument keys_argument(const context& where, const char* name, key_type key, span<const void> keys) {
@@ -129,7 +122,7 @@ void run_search(const context& where, key_type key, span<const void> sorted, con
                 const search_options& options) {
   detail::as_queued_operation(operation_of(request.kind), where.backend(), [&] {
     const argument table = keys_argument(where, "sorted", key, sorted);
-    const index_shape shape = temporary_shape(where, key, sorted.size(), request.queries.size());
+    const index_shape shape = temporary_shape(key, sorted.size(), request.queries.size());
     const detail::search_job job{key, request, shape, nullptr, sorted};
     if (job.wants_cdf()) refuse("a sorted array has no CDF; use sample_cdf");
     submit(where, job, table, options.scratch);
@@ -139,7 +132,7 @@ void run_search(const context& where, key_type key, span<const void> sorted, con
 std::size_t search_scratch_bytes(const context& where, key_type key, std::size_t count, std::size_t queries) {
   return detail::as_operation("search_scratch_bytes", [&] {
     keys_argument(where, "sorted", key, {});
-    const detail::search_job job{key, {}, temporary_shape(where, key, count, queries), nullptr, {}};
+    const detail::search_job job{key, {}, temporary_shape(key, count, queries), nullptr, {}};
     return detail::with_alignment_slack(job.scratch_bytes());
   });
 }
@@ -149,7 +142,7 @@ search_table::search_table(const context& where, key_type key, span<const void> 
     : key_(key), of_samples_(false) {
   detail::as_operation(name(), [&] {
     keys_argument(where, "sorted", key, sorted);
-    shape_ = shape_of(where, key, sorted.size(), options.layout);
+    shape_ = shape_of(key, sorted.size(), options);
     storage_ = where.allocate<std::byte>(shape_.entries * code_bytes_of(key));
   });
   rebuild(where, sorted);
@@ -162,7 +155,7 @@ search_table::search_table(const context& where, key_type key, span<const void> 
     keys_argument(where, "samples", key, samples);
     const std::size_t count = options.draw != 0 ? options.draw : samples.size();
     require_two_samples(count);
-    shape_ = shape_of(where, key, count, search_layout::fastest);
+    shape_ = shape_of(key, count);
     storage_ = where.allocate<std::byte>(shape_.entries * code_bytes_of(key));
   });
   rebuild(where, samples);

@@ -48,7 +48,7 @@ void search_share(const search_job job, const search_codec<Code> codec,
     for (std::size_t i = 0; i < size; ++i) {
       const std::uint64_t position = job.query_for(queries[i]).position(below[i], count);
       if (job.wants_cdf()) {
-        job.store_cdf(first + i, cdf_at(codec, position, count, codes, queries[i]));
+        job.store_cdf(first + i, job.curve.at(codec, position, codes, queries[i]));
       } else {
         job.store_integer(first + i, position);
       }

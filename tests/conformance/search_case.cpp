@@ -40,6 +40,10 @@ std::vector<number> values_of(key_type type, const std::vector<std::uint64_t>& k
   return values;
 }
 
+void sort_by_value(key_type type, std::vector<std::uint64_t>& keys) {
+  std::ranges::sort(keys, precedes, [type](std::uint64_t key) { return value_of(type, key); });
+}
+
 number reference_cdf(const std::vector<number>& samples, number query) {
   if (std::isnan(query)) return query;
   if (query < samples.front()) return 0;
@@ -64,7 +68,7 @@ search_case::search_case(key_type type, std::string_view shape, std::size_t coun
       queries_(unsorted_.begin() + static_cast<std::ptrdiff_t>(count), unsorted_.end()) {
   unsorted_.resize(count);
   sorted_ = unsorted_;
-  std::ranges::sort(sorted_, precedes, [type](std::uint64_t key) { return value_of(type, key); });
+  sort_by_value(type, sorted_);
 
   const words special = make_keys("special_values", type, queries, base_seed());
   const std::uint64_t all_ones = ~std::uint64_t{0} >> (64 - bench::width_of(type));
@@ -73,9 +77,22 @@ search_case::search_case(key_type type, std::string_view shape, std::size_t coun
     if (i % 4 != 3 && count != 0) queries_[i] = (sorted_[position % count] + i % 4 - 1) & all_ones;
     if (i % 8 == 7) queries_[i] = special[i];
   }
+  find_bounds();
+}
 
-  const std::vector<number> table = values_of(type, sorted_);
-  for (const number query : values_of(type, queries_)) {
+search_case& search_case::with_rising_queries() {
+  sort_by_value(type_, queries_);
+  const std::size_t count = queries_.size();
+  for (std::size_t i = 333; i + 70 < count; i += count / 7) std::swap(queries_[i], queries_[i + 70]);
+  find_bounds();
+  return *this;
+}
+
+void search_case::find_bounds() {
+  lower_.clear();
+  upper_.clear();
+  const std::vector<number> table = values_of(type_, sorted_);
+  for (const number query : values_of(type_, queries_)) {
     const auto [first, last] = std::equal_range(table.begin(), table.end(), query, precedes);
     lower_.push_back(first - table.begin());
     upper_.push_back(last - table.begin());

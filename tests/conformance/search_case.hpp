@@ -20,6 +20,9 @@ class search_case {
   search_case(key_type type, std::string_view shape, std::size_t count, std::size_t queries,
               placement place = placement::misaligned);
 
+  /// Sorts the queries, then swaps a few so that some rows of them are out of order.
+  search_case& with_rising_queries();
+
   /// Both bounds, with no index.
   void check_array(const context& where, bool own_scratch = false) const;
   void check_index(const context& where, search_layout layout) const;
@@ -31,6 +34,7 @@ class search_case {
   using words = std::vector<std::uint64_t>;
   using search = std::function<void(const search_request&)>;
 
+  void find_bounds();
   [[nodiscard]] guarded_array place(const context& where, const words& keys) const;
   [[nodiscard]] guarded_array place(const context& where, std::size_t count, std::size_t item_bytes) const;
   [[nodiscard]] span<void> keys_in(guarded_array& keys) const;

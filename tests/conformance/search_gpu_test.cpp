@@ -52,7 +52,7 @@ TEST_P(search_on_gpu, views_work_inside_a_kernel) {
 TEST_P(search_on_gpu, a_graph_is_right_on_every_replay) {
   const auto stream = make_stream();
   const context queue = where().with_stream(stream.get());
-  const std::vector<float> host_queries = normal_keys(300'000, 0, false);  // enough for a temporary index
+  const std::vector<float> host_queries = normal_keys(1 << 20, 0, false);  // enough for a temporary index
   const auto queries = queue.upload(host_queries);
   auto table = queue.upload(normal_keys(50'000, 1, true));
   auto lower = queue.allocate<int>(queries.size());
@@ -99,7 +99,7 @@ TEST_P(search_on_gpu, positions_past_32_bits) {
   std::array<std::uint64_t, 3> positions{};
   upper_bound(where(), table, queries, positions);
   EXPECT_EQ(positions, expected);
-  for (const search_layout layout : {search_layout::eytzinger, search_layout::fastest}) {
+  for (const search_layout layout : {search_layout::eytzinger, search_layout::tree_64}) {
     positions = {};
     search_index(where(), table, {layout}).upper_bound(where(), queries, positions);
     EXPECT_EQ(positions, expected);

@@ -56,16 +56,25 @@ TEST_P(search, none_one_and_a_few_queries) {
 
 // Enough of them for the largest top in shared memory, and for a temporary index.
 TEST_P(search, many_queries) {
-  const bool simulated = GetParam().runs_on == machine::simulator;
-  const search_case wide(key_type::f64, "special_values", simulated ? 20'001 : 1'200'001, (1 << 18) + 5);
-  wide.check_array(where(), true);
-  if (simulated) return check_every_way({key_type::u64, "nested_clusters", 70'001, 20'001});
-  check_every_way(wide);
-  for (const std::size_t count : {16'383, 65'536, 300'001}) {
-    for (const key_type type : {key_type::u64, key_type::i32, key_type::f16}) {
-      if (GetParam().runs_on == machine::gpu || count == 65'536)
-        check_every_way({type, "any_bits", count, 700'001});
-    }
+  search_case data(key_type::f64, "any_bits", 70'001, (1 << 20) + 5);
+  data.check_array(where(), true);
+  data.with_rising_queries().check_array(where());
+  check_every_way({key_type::u64, "nested_clusters", 70'001, 20'001});
+}
+
+TEST_P(search, rising_queries) {
+  const std::size_t queries = GetParam().runs_on == machine::gpu ? 400'001 : 15'001;
+  for (const key_type type : {key_type::u64, key_type::i16, key_type::f32}) {
+    check_every_way(
+        search_case(type, "special_values", 40'001, queries, placement::tight).with_rising_queries());
+  }
+}
+
+TEST_P(search, long_tables) {
+  if (GetParam().runs_on != machine::gpu) GTEST_SKIP() << "only a real GPU treats these sizes differently";
+  for (const std::size_t count : {16'383, 65'536, 1'200'001}) {
+    for (const key_type type : {key_type::u64, key_type::i32})
+      check_every_way({type, "any_bits", count, 600'001});
   }
 }
 

@@ -3,7 +3,7 @@
 
 #include "core/fault.hpp"
 #include "core/search_job.hpp"
-#include "cuda/hardware.cuh"
+#include "cuda/search/query_order.cuh"
 #include "lanewise/group/reduce.hpp"
 
 namespace lanewise::detail::gpu {
@@ -17,7 +17,9 @@ template <class Job, class Code>
 struct build_arguments {
   Job job;
   search_codec<Code> codec;
-  uint32_t* faults;
+  uint32_t* faults = nullptr;
+  code_array<Code> queries{};  // with `only_for`, decides whether a temporary index is built
+  query_order only_for = query_order::any;
 };
 
 template <class Code>
@@ -48,6 +50,7 @@ __global__ void __launch_bounds__(build_threads) sample_ends(const build_argumen
 template <class Code>
 __global__ void __launch_bounds__(build_threads) fill_entries(const build_arguments<index_job, Code> given) {
   release_next_kernel();
+  if (!has_order(given.queries, given.only_for)) return;
   const index_job& job = given.job;
   for (uint64_t entry = job.first_entry() + thread_in_grid(); entry < job.shape.entries;
        entry += threads_in_grid()) {

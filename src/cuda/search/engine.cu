@@ -1,79 +1,60 @@
-// The search kernel, and the choice of its finder and its shape.
+// Chooses the finder and the shape of each launch.
 #include <algorithm>
 #include <bit>
 
 #include "cuda/launch.cuh"
 #include "cuda/search/build.cuh"
 #include "cuda/search/engine.hpp"
-#include "cuda/search/finders.cuh"
+#include "cuda/search/kernel.cuh"
 
 namespace lanewise::detail::gpu {
 namespace {
 
-constexpr uint32_t most_threads = 1024;
+// A top must repay its loading, which costs more if each code is in a cache line of its own.
+constexpr uint64_t packed_slots_per_query = 4;
+constexpr uint64_t scattered_slots_per_query = 1;
 
-template <class Code, class Finder>
-struct search_arguments {
-  search_job job;
-  search_codec<Code> codec;
-  Finder finder;
-};
+// Fetching a whole index at once turns a chain of waits for memory into one, if queries touch most of it.
+constexpr uint64_t warm_bytes_per_query = 64;
+constexpr uint64_t most_warm_bytes = 4 << 20;
 
-// Each multiprocessor gets one block, which loads its top once and keeps it for all of its queries.
-template <class Code, class Finder, bool Cdf>
-__global__ void __launch_bounds__(most_threads, 1)
-    search_queries(const __grid_constant__ search_arguments<Code, Finder> given) {
-  const search_job& job = given.job;
-  const uint64_t queries = job.request.queries.size();
-  const auto load_query = [&](uint64_t index) {
-    return index < queries ? given.codec.load_bits(job.request.queries.data(), index) : Code{0};
-  };
-  uint64_t index = thread_in_grid();
-  Code next = load_query(index);
-  wait_for_previous_kernel();
-  given.finder.load_top();
-  __syncthreads();
+constexpr uint64_t most_cached_bytes = 48 << 20;  // about an H100's L2
 
-  // Lanes help each other, so a warp goes on while any of them has a query.
-  for (; index - threadIdx.x % group::cuda_warp::size < queries; index += threads_in_grid()) {
-    const search_query<Code> query = job.query_for(given.codec.encode(next));
-    next = load_query(index + threads_in_grid());
-    if constexpr (Cdf) {
-      const neighbours<Code> found = given.finder.surround(query.target());
-      const uint64_t position = query.position(found.below, job.shape.count);
-      const double cdf =
-          cdf_between(given.codec, position, job.shape.count, found.low, query.code, found.high);
-      if (index < queries) job.store_cdf(index, cdf);
-    } else {
-      const uint64_t below = given.finder.count_below(query.target());
-      if (index < queries) job.store_integer(index, query.position(below, job.shape.count));
-    }
-  }
+// Up to here a search without an index waits on latency, and beyond it on bandwidth.
+constexpr uint64_t most_impatient_queries = 1 << 14;
+
+// With more queries than this, a temporary index costs less than finding out whether it is needed.
+constexpr uint64_t most_judged_queries_per_key = 16;
+
+template <class Code>
+code_array<Code> queries_of(const search_job& job) {
+  return {job.request.queries.data(), job.request.queries.size(), search_codec<Code>(job.key)};
 }
 
 template <class Code>
 class search_launch {
  public:
-  search_launch(const search_job& job, const search_codec<Code>& codec, const launcher& gpu, bool after_build)
-      : job_(job), codec_(codec), gpu_(gpu) {
+  search_launch(const search_job& job, const launcher& gpu, bool early, query_order only_for)
+      : job_(job), gpu_(gpu), only_for_(only_for) {
     constexpr uint64_t fewest_threads = 128;
     const auto multiprocessors = static_cast<uint64_t>(gpu.device.multiprocessors);
-    share_ = round_up(divide_up<uint64_t>(queries(), multiprocessors), fewest_threads);
-    const uint64_t threads = std::min<uint64_t>(share_, most_threads);
-    shape_ = {.blocks = std::min(divide_up(queries(), threads), multiprocessors),
-              .threads = static_cast<int>(threads),
-              .early = after_build};
+    share_ = round_up(divide_up(queries(), multiprocessors), fewest_threads);
+    const uint64_t rows = divide_up<uint64_t>(share_, most_search_threads);
+    const auto threads = round_up<uint64_t>(divide_up(share_, rows), warp_lanes);
+    warp_queries_ = rows * warp_lanes;
+    shape_ = {
+        .blocks = divide_up(queries(), rows * threads), .threads = static_cast<int>(threads), .early = early};
   }
 
   void enqueue() const {
     const index_shape& shape = job_.shape;
+    const int levels = top_levels(packed_slots_per_query);
     if (shape.layout == search_layout::eytzinger) {
-      const top_tree<Code> top{std::min(shape.levels - 1, top_levels(packed_slots_per_query))};
-      run<false>(eytzinger_finder<Code>{top, codes(), shape.eytzinger()});
+      run<false>(eytzinger_finder<Code>{{std::min(shape.levels - 1, levels)}, codes(), shape.eytzinger()});
+    } else if (shape.count >> levels == 0) {
+      run_either(bisecting(levels));
     } else if (shape.layout == search_layout::sorted) {
-      run<false>(sorted(top_levels(scattered_slots_per_query)));
-    } else if (const int levels = top_levels(packed_slots_per_query); shape.count >> levels == 0) {
-      run_either(sorted(levels));
+      run<false>(bisecting(top_levels(scattered_slots_per_query)));
     } else if (shape.layout == search_layout::tree_32) {
       run_either(tree<2>(levels));
     } else {
@@ -82,33 +63,29 @@ class search_launch {
   }
 
  private:
-  // A top must repay its loading, which costs more if each code is in a cache line of its own.
-  static constexpr uint64_t packed_slots_per_query = 4;
-  static constexpr uint64_t scattered_slots_per_query = 1;
-
-  // Fetching a whole index at once turns a chain of waits for memory into one, if queries touch most of it.
-  static constexpr uint64_t warm_bytes_per_query = 64;
-  static constexpr uint64_t most_warm_bytes = 4 << 20;
-
   [[nodiscard]] uint64_t queries() const { return job_.request.queries.size(); }
   [[nodiscard]] const Code* codes() const { return static_cast<const Code*>(job_.codes); }
+
+  [[nodiscard]] code_array<Code> sorted() const {
+    if (job_.shape.layout == search_layout::eytzinger) return {};
+    if (codes() != nullptr) return {codes(), job_.shape.count, {}};
+    return {job_.sorted.data(), job_.shape.count, search_codec<Code>(job_.key)};
+  }
 
   [[nodiscard]] int top_levels(uint64_t slots_per_query) const {
     const uint64_t slots =
         std::min<uint64_t>(share_ * slots_per_query, gpu_.device.shared_bytes / sizeof(Code));
-    return static_cast<int>(std::bit_width(slots)) - 1;
+    return std::min(static_cast<int>(std::bit_width(slots)) - 1, int{top_tree<Code>::most_levels});
   }
 
   static top_tree<Code> top_for(uint64_t count, int most_levels) {
     return {std::min(static_cast<int>(std::bit_width(count)), most_levels)};
   }
 
-  [[nodiscard]] sorted_finder<Code> sorted(int most_levels) const {
-    const uint64_t count = job_.shape.count;
-    const top_tree<Code> top = top_for(count, most_levels);
-    const uint64_t stride = (count >> top.levels) + 1;
-    if (codes() != nullptr) return {top, {}, codes(), count, stride};
-    return {top, codec_, job_.sorted.data(), count, stride};
+  [[nodiscard]] sorted_finder<Code> bisecting(int most_levels) const {
+    const top_tree<Code> top = top_for(job_.shape.count, most_levels);
+    const bool impatient = queries() <= most_impatient_queries;
+    return {top, sorted(), (job_.shape.count >> top.levels) + 1, impatient ? 3 : ~uint32_t{0}};
   }
 
   template <int Lanes>
@@ -124,6 +101,7 @@ class search_launch {
     finder.top = top_for(finder.top_codes, most_levels);
     const uint64_t bytes = static_cast<uint64_t>(finder.top_row - codes()) * sizeof(Code);
     if (bytes <= std::min(queries() * warm_bytes_per_query, most_warm_bytes)) finder.warm_bytes = bytes;
+    finder.transient_leaves = bytes > most_cached_bytes;
     return finder;
   }
 
@@ -131,8 +109,9 @@ class search_launch {
   void run(const Finder& finder) const {
     launch_shape shape = shape_;
     shape.shared_bytes = finder.top.slots() * sizeof(Code);
-    gpu_.launch<search_queries<Code, Finder, Cdf>>("search", shape,
-                                                   search_arguments<Code, Finder>{job_, codec_, finder});
+    const search_arguments<Code, Finder> given{job_,   queries_of<Code>(job_), sorted(),
+                                               finder, warp_queries_,          only_for_};
+    gpu_.launch<search_queries<Code, Finder, Cdf>>("search", shape, given);
   }
 
   template <class Finder>
@@ -141,9 +120,10 @@ class search_launch {
   }
 
   const search_job& job_;
-  const search_codec<Code>& codec_;
   const launcher& gpu_;
-  uint64_t share_;  // the queries of one block
+  query_order only_for_;
+  uint64_t share_;  // the queries of one multiprocessor
+  uint64_t warp_queries_;
   launch_shape shape_;
 };
 
@@ -153,12 +133,18 @@ launch_shape build_shape(uint64_t items, const device_limits& device) {
   return {.blocks = std::min(items / build_threads + 1, resident), .threads = build_threads};
 }
 
+template <class Code>
+void launch_fill(const launcher& gpu, const build_arguments<index_job, Code>& given) {
+  const uint64_t entries = given.job.shape.entries - given.job.first_entry();
+  gpu.launch<fill_entries<Code>>("index", build_shape(entries, gpu.device), given);
+}
+
 }  // namespace
 
 void enqueue_sampling(const sample_job& job, const device_limits& device, const launch_queue& queue) {
   with_codec(job.key, [&]<class Code>(const search_codec<Code>& codec) {
     const launcher gpu{device, queue};
-    const build_arguments<sample_job, Code> given{job, codec, nullptr};
+    const build_arguments<sample_job, Code> given{job, codec};
     gpu.launch<sample_keys<Code>>("sample", build_shape(job.count, device), given);
     if (job.drawn) gpu.launch<sample_ends<Code>>("ends", build_shape(job.population.size(), device), given);
   });
@@ -167,17 +153,23 @@ void enqueue_sampling(const sample_job& job, const device_limits& device, const 
 void enqueue_index(const index_job& job, uint32_t* faults, const device_limits& device,
                    const launch_queue& queue) {
   with_codec(job.key, [&]<class Code>(const search_codec<Code>& codec) {
-    launcher{device, queue}.launch<fill_entries<Code>>(
-        "index", build_shape(job.shape.entries - job.first_entry(), device),
-        build_arguments<index_job, Code>{job, codec, faults});
+    launch_fill<Code>({device, queue}, {job, codec, faults});
   });
 }
 
 void enqueue_search(search_job job, void* scratch, const device_limits& device, const launch_queue& queue) {
-  const bool temporary = job.scratch_bytes() != 0;
-  if (temporary) enqueue_index(job.use_scratch(scratch), nullptr, device, queue);
-  with_codec(job.key,
-             [&](const auto& codec) { search_launch(job, codec, {device, queue}, temporary).enqueue(); });
+  with_codec(job.key, [&]<class Code>(const search_codec<Code>& codec) {
+    const launcher gpu{device, queue};
+    if (job.scratch_bytes() == 0) return search_launch<Code>(job, gpu, false, query_order::any).enqueue();
+
+    search_job direct = job;
+    direct.shape = {.count = job.shape.count};
+    const bool judged = job.request.queries.size() / most_judged_queries_per_key <= job.shape.count;
+    const query_order indexed = judged ? query_order::mixed : query_order::any;
+    launch_fill<Code>(gpu, {job.use_scratch(scratch), codec, nullptr, queries_of<Code>(job), indexed});
+    if (judged) search_launch<Code>(direct, gpu, true, query_order::rising).enqueue();
+    search_launch<Code>(job, gpu, true, indexed).enqueue();
+  });
 }
 
 }  // namespace lanewise::detail::gpu

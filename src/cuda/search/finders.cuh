@@ -1,75 +1,50 @@
 // How a warp finds its 32 targets in each layout. Every way starts in a binary tree in shared memory.
 //
 // A finder has `load_top`, for the whole block, and `count_below`, for a whole warp. Those that serve a CDF
-// also have `surround`.
+// also have `surround`. Up to `widest_window` keys, bisecting a known range is quicker than the finder.
 #pragma once
 
-#include "cuda/hardware.cuh"
-#include "lanewise/search_view.hpp"
+#include "cuda/search/code_array.cuh"
+#include "cuda/search/top_tree.cuh"
 
 namespace lanewise::detail::gpu {
-
-template <class Code>
-struct neighbours {
-  uint64_t below;  // the number of codes below the target
-  Code low;        // the last of them, if any
-  Code high;       // the next, if any
-};
-
-/// A full binary tree in shared memory, breadth first: the first levels then have no bank conflicts, while a
-/// sorted array of 2^k codes would have the worst.
-template <class Code>
-struct top_tree {
-  int levels;
-
-  [[nodiscard]] constexpr uint32_t slots() const { return 1U << levels; }
-  static LANEWISE_DEVICE Code* nodes() { return &shared_memory<Code>(); }
-
-  /// The node of the `rank`th code, counting from 1.
-  [[nodiscard]] LANEWISE_DEVICE Code& at_rank(uint32_t rank) const {
-    return nodes()[(slots() + rank) >> __ffs(rank)];
-  }
-
-  template <class CodeOfRank>
-  LANEWISE_DEVICE void load(const CodeOfRank& code_of_rank) const {
-    constexpr uint32_t in_flight = 4;
-    for (uint32_t first = threadIdx.x + 1; first < slots(); first += in_flight * blockDim.x) {
-      Code codes[in_flight];
-#pragma unroll
-      for (uint32_t i = 0; i < in_flight; ++i) codes[i] = code_of_rank(first + i * blockDim.x);
-#pragma unroll
-      for (uint32_t i = 0; i < in_flight; ++i) {
-        if (first + i * blockDim.x < slots()) at_rank(first + i * blockDim.x) = codes[i];
-      }
-    }
-  }
-
-  [[nodiscard]] LANEWISE_DEVICE uint32_t count_below(Code target) const {
-    uint32_t node = 1;
-#pragma unroll 4
-    for (int level = 0; level < levels; ++level) node = eytzinger_shape::child(nodes(), node, target);
-    return node - slots();
-  }
-};
 
 /// Keys or codes in sorted order. The top holds the last of every `stride`, and bisection does the rest.
 template <class Code>
 struct sorted_finder {
+  static constexpr uint32_t widest_window = 4096;
+
   top_tree<Code> top;
-  search_codec<Code> codec;
-  const void* keys;
-  uint64_t count;
+  code_array<Code> sorted;
   uint64_t stride;
+  // Longer ranges are cut in four at each step, which halves the waits for memory and adds half to its
+  // traffic.
+  uint32_t longest_bisected;
 
   LANEWISE_DEVICE void load_top() const {
-    top.load([&](uint32_t rank) { return code_at(rank * stride - 1); });
+    top.load([&](uint32_t rank) {
+      const uint64_t end = rank * stride;
+      const Code code = sorted[lesser(end, sorted.count) - 1];
+      return end <= sorted.count ? code : ~Code{0};
+    });
   }
 
   [[nodiscard]] LANEWISE_DEVICE uint64_t count_below(Code target) const {
-    const Code targets[1] = {target};
-    uint64_t below[1] = {top.count_below(target) * stride};
-    bisect(stride, [&](uint64_t position) { return code_at(position); }, targets, below);
-    return below[0];
+    const uint32_t splitters = top.count_below(target);
+    if (stride == 1) return splitters;
+    // The last range is moved back to end at the last key, which spares every step a test.
+    uint64_t below = lesser(splitters * stride, sorted.count + 1 - stride);
+    uint64_t outcomes = stride;
+    while (outcomes > longest_bisected) {
+      const uint64_t quarter = outcomes / 4;
+      Code bits[3];
+#pragma unroll
+      for (uint32_t i = 0; i < 3; ++i) bits[i] = sorted.bits_at(below + (i + 1) * quarter - 1);
+#pragma unroll
+      for (const Code probe : bits) below += sorted.codec.encode(probe) < target ? quarter : 0;
+      outcomes -= 3 * quarter;
+    }
+    return sorted.count_below(below, static_cast<uint32_t>(outcomes), target);
   }
 
   /// Only for a stride of 1.
@@ -77,15 +52,12 @@ struct sorted_finder {
     const uint32_t below = top.count_below(target);
     return {below, top.at_rank(greater(below, 1U)), top.at_rank(lesser(below + 1, top.slots() - 1))};
   }
-
- private:
-  [[nodiscard]] LANEWISE_DEVICE Code code_at(uint64_t position) const {
-    return position < count ? codec.load(keys, position) : codec.all_ones;
-  }
 };
 
 template <class Code>
 struct eytzinger_finder {
+  static constexpr uint32_t widest_window = 0;  // there is no sorted array to bisect
+
   top_tree<Code> top;  // a copy of some of the full levels
   const Code* nodes;
   eytzinger_shape shape;
@@ -110,21 +82,23 @@ template <class Code, int Lanes>
 struct tree_finder {
   static constexpr uint32_t lane_codes = sizeof(uint4) / sizeof(Code);
   static constexpr uint32_t node_codes = Lanes * lane_codes;
-  static constexpr int most_levels = 17;
+  static constexpr int most_levels = 17;  // for 2^34 keys in nodes of 4
+  static constexpr uint32_t widest_window = 512;
 
   top_tree<Code> top;
   const Code* top_row;  // the level that `top` holds
   uint32_t top_codes;
   int levels;  // below that one
   const Code* rows[most_levels];
-  uint64_t warm_bytes;  // of the rows, to be fetched into the cache at the start
+  uint64_t warm_bytes;    // of the rows, to be fetched into the cache at the start
+  bool transient_leaves;  // they are too many to stay in the cache, and must not evict the levels above
 
   LANEWISE_DEVICE void load_top() const {
     constexpr uint64_t line = 128;
     const auto* const bytes = reinterpret_cast<const std::byte*>(rows[0]);
     for (uint64_t at = (threadIdx.x * gridDim.x + blockIdx.x) * line; at < warm_bytes;
          at += gridDim.x * blockDim.x * line) {
-      prefetch(bytes + at, bytes + at + 1);
+      prefetch_line(bytes + at);
     }
     top.load([&](uint32_t rank) { return rank <= top_codes ? top_row[rank - 1] : ~Code{0}; });
   }
@@ -136,11 +110,14 @@ struct tree_finder {
   [[nodiscard]] LANEWISE_DEVICE neighbours<Code> surround(Code target) const {
     const team_search leaf = descend(target);
     neighbours<Code> found{leaf.own_below(), 0, 0};
+    // In each turn every member offers its nearest codes, and the one whose turn it is keeps what it took.
+    const uint32_t slot = leaf.count(member());
 #pragma unroll
     for (int turn = 0; turn < Lanes; ++turn) {
-      const Code low = leaf.code_in(turn, leaf.count(turn) - 1);
-      const Code high = leaf.code_in(turn, leaf.count(turn));
-      if (turn == member()) found = {found.below, low, high};
+      const neighbours<Code> offer = leaf.parts[turn].nearest(leaf.targets[turn]);
+      const Code low = from_member(offer.low, static_cast<int>((slot - 1) / lane_codes % Lanes));
+      const Code high = from_member(offer.high, static_cast<int>(slot / lane_codes % Lanes));
+      if (turn == 0 || turn == member()) found = {found.below, low, high};
     }
     if (found.below % node_codes == 0 && found.below != 0) found.low = rows[0][found.below - 1];
     return found;
@@ -149,6 +126,18 @@ struct tree_finder {
  private:
   struct alignas(uint4) node_part {
     Code codes[lane_codes];
+
+    [[nodiscard]] LANEWISE_DEVICE neighbours<Code> nearest(Code target) const {
+      neighbours<Code> found{0, codes[0], codes[lane_codes - 1]};
+#pragma unroll
+      for (uint32_t i = 1; i < lane_codes; ++i) {
+        const Code rising = codes[i];
+        const Code falling = codes[lane_codes - 1 - i];
+        found.low = rising < target ? rising : found.low;
+        found.high = falling < target ? found.high : falling;
+      }
+      return found;
+    }
   };
 
   static LANEWISE_DEVICE int member() { return static_cast<int>(threadIdx.x % Lanes); }
@@ -167,18 +156,21 @@ struct tree_finder {
 
     [[nodiscard]] LANEWISE_DEVICE uint32_t count(int turn) const { return counts >> (8 * turn) & 0xff; }
 
-    LANEWISE_DEVICE void compare(const Code* row) {
-      const uint4* const mine = reinterpret_cast<const uint4*>(row) + member();
+    LANEWISE_DEVICE void compare(const Code* row, bool transient = false) {
+      // A size that the compiler cannot see through keeps each address to one multiply-add.
+      const uint32_t node_bytes = opaque(Lanes * sizeof(uint4));
+      const auto* const mine = reinterpret_cast<const std::byte*>(row + member() * lane_codes);
 #pragma unroll
       for (int turn = 0; turn < Lanes; ++turn) {
-        const uint4 words = mine[uint64_t{nodes[turn]} * Lanes];
+        const auto* const part = reinterpret_cast<const uint4*>(mine + uint64_t{nodes[turn]} * node_bytes);
+        const uint4 words = transient ? __ldcs(part) : *part;
         memcpy(&parts[turn], &words, sizeof words);
       }
       counts = 0;
 #pragma unroll
       for (int turn = 0; turn < Lanes; ++turn) {
 #pragma unroll
-        for (const Code code : parts[turn].codes) counts += code < targets[turn] ? 1U << (8 * turn) : 0;
+        for (const Code code : parts[turn].codes) add_if_below(counts, 1U << (8 * turn), code, targets[turn]);
       }
 #pragma unroll
       for (int bit = 1; bit < Lanes; bit *= 2) counts += __shfl_xor_sync(~0U, counts, bit);
@@ -189,16 +181,6 @@ struct tree_finder {
 #pragma unroll
       for (int turn = 1; turn < Lanes; ++turn) node = turn == member() ? nodes[turn] : node;
       return uint64_t{node} * node_codes + count(member());
-    }
-
-    [[nodiscard]] LANEWISE_DEVICE Code code_in(int turn, uint32_t slot) const {
-      Code code = 0;
-#pragma unroll
-      for (uint32_t i = 0; i < lane_codes; ++i) {
-        const Code candidate = parts[turn].codes[i];  // read on every path, or the parts go to local memory
-        code |= slot % lane_codes == i ? candidate : 0;
-      }
-      return from_member(code, static_cast<int>(slot / lane_codes % Lanes));
     }
   };
 
@@ -217,7 +199,7 @@ struct tree_finder {
       for (int turn = 0; turn < Lanes; ++turn)
         team.nodes[turn] = team.nodes[turn] * node_codes + team.count(turn);
     }
-    team.compare(rows[0]);
+    team.compare(rows[0], transient_leaves);
     return team;
   }
 };
