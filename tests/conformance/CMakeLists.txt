@@ -39,5 +39,5 @@ endforeach()
 
 # The tests' own bodies do little work, and optimising their assertions would double the time to build.
 foreach(part conformance_tests conformance_cuda_tests lanewise-test-cpu lanewise-test-sim lanewise-test-gpu)
-  target_compile_options(${part} PRIVATE -O0)
+  target_compile_options(${part} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 endforeach()

@@ -40,8 +40,31 @@ struct code_array {
     return {address_of(position), count - position, codec};
   }
 
-  /// For a result that is known to be one of `outcomes` from `first` on, none of them past `count`.
-  [[nodiscard]] LANEWISE_DEVICE uint64_t count_below(uint64_t first, uint32_t outcomes, Code target) const {
+  /// For a result that is known to be one of `outcomes` from `first` on, none of them past `count`. Ranges
+  /// over `longest_bisected` are cut in four, which halves the waits for memory and adds half to the loads.
+  template <class Count>
+  [[nodiscard]] LANEWISE_DEVICE uint64_t count_below(uint64_t first, Count outcomes,
+                                                     uint32_t longest_bisected, Code target) const {
+    while (outcomes > longest_bisected) {
+      const Count quarter = outcomes / 4;
+      Code bits[3];
+#pragma unroll
+      for (uint32_t i = 0; i < 3; ++i) bits[i] = bits_at(first + (i + 1) * quarter - 1);
+      Count skipped = 0;
+#pragma unroll
+      for (const Code probe : bits) skipped += codec.encode(probe) < target ? quarter : 0;
+      first += skipped;
+      outcomes -= 3 * quarter;
+    }
+    return bisected(first, static_cast<uint32_t>(outcomes), target);
+  }
+
+  [[nodiscard]] LANEWISE_DEVICE neighbours<Code> around(uint64_t below) const {
+    return {below, (*this)[greater<uint64_t>(below, 1) - 1], (*this)[lesser(below, count - 1)]};
+  }
+
+ private:
+  [[nodiscard]] LANEWISE_DEVICE uint64_t bisected(uint64_t first, uint32_t outcomes, Code target) const {
     const code_array window = from(first);
     uint32_t below[1] = {0};
     if (codec.infinity == 0 && codec.key_bytes == sizeof(Code)) {
@@ -52,10 +75,6 @@ struct code_array {
       bisect(outcomes, [&](uint32_t position) { return window[position]; }, {target}, below);
     }
     return first + below[0];
-  }
-
-  [[nodiscard]] LANEWISE_DEVICE neighbours<Code> around(uint64_t below) const {
-    return {below, (*this)[greater<uint64_t>(below, 1) - 1], (*this)[lesser(below, count - 1)]};
   }
 };
 

@@ -17,8 +17,6 @@ struct sorted_finder {
   top_tree<Code> top;
   code_array<Code> sorted;
   uint64_t stride;
-  // Longer ranges are cut in four at each step, which halves the waits for memory and adds half to its
-  // traffic.
   uint32_t longest_bisected;
 
   LANEWISE_DEVICE void load_top() const {
@@ -33,18 +31,8 @@ struct sorted_finder {
     const uint32_t splitters = top.count_below(target);
     if (stride == 1) return splitters;
     // The last range is moved back to end at the last key, which spares every step a test.
-    uint64_t below = lesser(splitters * stride, sorted.count + 1 - stride);
-    uint64_t outcomes = stride;
-    while (outcomes > longest_bisected) {
-      const uint64_t quarter = outcomes / 4;
-      Code bits[3];
-#pragma unroll
-      for (uint32_t i = 0; i < 3; ++i) bits[i] = sorted.bits_at(below + (i + 1) * quarter - 1);
-#pragma unroll
-      for (const Code probe : bits) below += sorted.codec.encode(probe) < target ? quarter : 0;
-      outcomes -= 3 * quarter;
-    }
-    return sorted.count_below(below, static_cast<uint32_t>(outcomes), target);
+    const uint64_t first = lesser(splitters * stride, sorted.count + 1 - stride);
+    return sorted.count_below(first, stride, longest_bisected, target);
   }
 
   /// Only for a stride of 1.
@@ -83,7 +71,7 @@ struct tree_finder {
   static constexpr uint32_t lane_codes = sizeof(uint4) / sizeof(Code);
   static constexpr uint32_t node_codes = Lanes * lane_codes;
   static constexpr int most_levels = 17;  // for 2^34 keys in nodes of 4
-  static constexpr uint32_t widest_window = 512;
+  static constexpr uint32_t widest_window = 128;
 
   top_tree<Code> top;
   const Code* top_row;  // the level that `top` holds
@@ -156,14 +144,15 @@ struct tree_finder {
 
     [[nodiscard]] LANEWISE_DEVICE uint32_t count(int turn) const { return counts >> (8 * turn) & 0xff; }
 
-    LANEWISE_DEVICE void compare(const Code* row, bool transient = false) {
+    template <bool Transient = false>
+    LANEWISE_DEVICE void compare(const Code* row) {
       // A size that the compiler cannot see through keeps each address to one multiply-add.
       const uint32_t node_bytes = opaque(Lanes * sizeof(uint4));
       const auto* const mine = reinterpret_cast<const std::byte*>(row + member() * lane_codes);
 #pragma unroll
       for (int turn = 0; turn < Lanes; ++turn) {
         const auto* const part = reinterpret_cast<const uint4*>(mine + uint64_t{nodes[turn]} * node_bytes);
-        const uint4 words = transient ? __ldcs(part) : *part;
+        const uint4 words = Transient ? __ldcs(part) : *part;
         memcpy(&parts[turn], &words, sizeof words);
       }
       counts = 0;
@@ -199,7 +188,11 @@ struct tree_finder {
       for (int turn = 0; turn < Lanes; ++turn)
         team.nodes[turn] = team.nodes[turn] * node_codes + team.count(turn);
     }
-    team.compare(rows[0], transient_leaves);
+    if (transient_leaves) {
+      team.template compare<true>(rows[0]);
+    } else {
+      team.compare(rows[0]);
+    }
     return team;
   }
 };

@@ -25,7 +25,8 @@ struct search_arguments {
 template <class Code>
 struct row_fences {
   static constexpr uint32_t rows = warp_lanes - 1;
-  static constexpr uint32_t fewest_rows = 3;  // that repay the extra search
+  static constexpr uint32_t fewest_rows = 3;        // that repay the extra search
+  static constexpr uint32_t longest_bisected = 48;  // wider rows wait on memory, narrower on arithmetic
 
   Code target = 0;
   uint64_t below = 0;
@@ -57,12 +58,12 @@ struct row_fences {
     const uint64_t first = warp.shuffle(below, row);
     const uint32_t keys = warp.shuffle(width, row);
     // The next row's keys follow these, and are about as many. Fetched any earlier, they would be evicted.
-    constexpr uint32_t line_keys = 128 / sizeof(Code);
+    constexpr uint32_t line_keys = 64 / sizeof(Code);  // that one prefetch brings
     const uint32_t ahead = static_cast<uint32_t>(warp.lane()) * line_keys;
     if (ahead < keys && keys <= warp_lanes * line_keys && first + keys + ahead < sorted.count) {
       prefetch_line(sorted.address_of(first + keys + ahead));
     }
-    return sorted.count_below(first, keys + 1, row_target);
+    return sorted.count_below(first, keys + 1, longest_bisected, row_target);
   }
 };
 
