@@ -13,6 +13,7 @@ namespace {
 // A top must repay its loading, which costs more if each code is in a cache line of its own.
 constexpr uint64_t packed_slots_per_query = 4;
 constexpr uint64_t scattered_slots_per_query = 1;
+constexpr int rising_top_levels = 10;  // only one sorted query in 32 goes through the top
 
 // Fetching a whole index at once turns a chain of waits for memory into one, if queries touch most of it.
 constexpr uint64_t warm_bytes_per_query = 64;
@@ -54,7 +55,8 @@ class search_launch {
     } else if (shape.count >> levels == 0) {
       run_either(bisecting(levels));
     } else if (shape.layout == search_layout::sorted) {
-      run<false>(bisecting(top_levels(scattered_slots_per_query)));
+      run<false>(bisecting(only_for_ == query_order::rising ? rising_top_levels
+                                                            : top_levels(scattered_slots_per_query)));
     } else if (shape.layout == search_layout::tree_32) {
       run_either(tree<2>(levels));
     } else {
