@@ -12,7 +12,8 @@ target_sources(lanewise_host PRIVATE
   search.cpp
   segment_sorter.cpp
   sort.cpp
-  team.cpp)
+  team.cpp
+  tree_walk.cpp)
 target_link_libraries(lanewise_host PUBLIC hwy::hwy hwy::hwy_contrib)
 
 set(kernel_options

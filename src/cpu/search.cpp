@@ -6,12 +6,10 @@
 #include <mutex>
 
 #include "cpu/team.hpp"
+#include "cpu/tree_walk.hpp"
 
 namespace lanewise::detail::cpu {
 namespace {
-
-// More than the misses that a core keeps in flight.
-constexpr std::size_t batch = 32;
 
 // A query costs as much as sorting several keys, so fewer of them are worth a thread.
 constexpr std::size_t query_weight = 8;
@@ -25,21 +23,22 @@ void share_out(tbb::task_arena& arena, range items, std::size_t weight, const Wo
 
 // The job and the codec are copies, so that the compiler knows that no result overwrites them.
 template <class Code>
-void search_share(const search_job job, const search_codec<Code> codec,
-                  range share) {  // NOLINT(performance-*)
+void search_share(const search_job job, const search_codec<Code> codec, range share) {
   const auto* const codes = static_cast<const Code*>(job.codes);
   const std::uint64_t count = job.shape.count;
-  for (std::size_t first = share.begin; first < share.end; first += batch) {
-    const std::size_t size = std::min(batch, share.end - first);
-    Code queries[batch];
-    Code targets[batch] = {};
+  for (std::size_t first = share.begin; first < share.end; first += search_batch) {
+    const std::size_t size = std::min(search_batch, share.end - first);
+    Code queries[search_batch];
+    Code targets[search_batch] = {};
     for (std::size_t i = 0; i < size; ++i) {
       queries[i] = codec.load(job.request.queries.data(), first + i);
       targets[i] = job.query_for(queries[i]).target();
     }
 
-    std::uint64_t below[batch] = {};
-    if (codes != nullptr) {
+    std::uint64_t below[search_batch] = {};
+    if (job.shape.layout == search_layout::tree_64) {
+      walk_tree(job.shape, codes, targets, below);
+    } else if (codes != nullptr) {
       job.shape.count_below(codes, targets, below);
     } else {
       bisect(count + 1, [&](std::uint64_t at) { return codec.load(job.sorted.data(), at); }, targets, below);
