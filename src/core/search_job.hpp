@@ -119,7 +119,7 @@ struct search_job {
   template <class T>
   LANEWISE_HOST_DEVICE void store_as(std::uint64_t query, T value) const {
     T* const result = static_cast<T*>(request.results.data()) + query;
-#if defined(__CUDA_ARCH__)
+#if defined(__CUDA_ARCH__) && defined(__NVCC__)
     __stcs(result, value);  // results must not push the index out of the cache
 #else
     *result = value;

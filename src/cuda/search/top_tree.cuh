@@ -11,7 +11,7 @@ namespace lanewise::detail::gpu {
 template <class Code>
 LANEWISE_DEVICE void add_if_below(uint32_t& sum, uint32_t amount, Code code, Code target) {
 #if LANEWISE_ARCHITECTURE > 0
-  if constexpr (sizeof(Code) == 8) {
+  if constexpr (sizeof(Code) == 8) {  // NOLINT(bugprone-branch-clone): the instructions differ
     asm("{.reg .pred p; setp.lt.u64 p, %1, %2; @p add.u32 %0, %0, %3;}"
         : "+r"(sum)
         : "l"(code), "l"(target), "r"(amount));
