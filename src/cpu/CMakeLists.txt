@@ -9,9 +9,11 @@ target_sources(lanewise_host PRIVATE
   partition.cpp
   quicksort.cpp
   range_sorter.cpp
+  search.cpp
   segment_sorter.cpp
   sort.cpp
-  team.cpp)
+  team.cpp
+  tree_walk.cpp)
 target_link_libraries(lanewise_host PUBLIC hwy::hwy hwy::hwy_contrib)
 
 set(kernel_options
