@@ -17,6 +17,8 @@ find_package(TBB REQUIRED)
 add_library(lanewise_host OBJECT
   src/core/context.cpp
   src/core/cpu_backend.cpp
+  src/core/image.cpp
+  src/core/image_stats.cpp
   src/core/parallel_copy.cpp
   src/core/search_request.cpp
   src/core/sort_extent.cpp

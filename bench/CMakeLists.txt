@@ -42,6 +42,8 @@ if(LANEWISE_CUDA)
   target_link_libraries(lanewise-bench PRIVATE lanewise_bench_peers CUDA::cudart_static)
 endif()
 
+include(image/image.cmake)
+
 if(LANEWISE_TESTS)
   add_subdirectory(tests)
 endif()

@@ -11,6 +11,7 @@
 #include <stdexcept>
 #include <system_error>
 
+#include "image/suite.hpp"
 #include "measure.hpp"
 #include "options.hpp"
 #include "report.hpp"
@@ -109,6 +110,9 @@ bool run(const options& chosen) {
 
 int main(int argument_count, char** arguments) try {
   namespace bench = lanewise::bench;
+  if (argument_count > 1 && std::string_view(arguments[1]) == "image") {
+    return bench::run_image_suite({arguments + 2, arguments + argument_count});
+  }
   const auto parsed = bench::parse_command_line(argument_count, arguments);
   if (const int* status = std::get_if<int>(&parsed)) return *status;
   return bench::run(std::get<bench::options>(parsed)) ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -4,6 +4,8 @@
 #include "lanewise/buffer.hpp"
 #include "lanewise/context.hpp"
 #include "lanewise/error.hpp"
+#include "lanewise/image.hpp"
+#include "lanewise/image_stats.hpp"
 #include "lanewise/keys.hpp"
 #include "lanewise/search.hpp"
 #include "lanewise/segments.hpp"

@@ -11,7 +11,16 @@
 #include "lanewise/context.hpp"
 #include "lanewise/span.hpp"
 
+namespace lanewise {
+struct image_format;
+struct image_view;
+struct texture_options;
+struct texture_source;
+}  // namespace lanewise
+
 namespace lanewise::detail {
+
+struct image_job;
 
 /// Buffers and scratch start on this boundary: CUDA's own, and a multiple of every cache line.
 inline constexpr std::size_t memory_alignment = 256;
@@ -63,6 +72,11 @@ class backend {
 
   /// Throws, once, what kernels have reported. A back end that checks everything at once has nothing to do.
   virtual void throw_deferred_error() {}
+
+  [[nodiscard]] virtual image_view open_texture(const texture_source& source, const image_format& format,
+                                                const texture_options& options) = 0;
+  [[nodiscard]] virtual std::size_t image_scratch_bytes() const = 0;
+  virtual void image_stats(const image_job& job, void* scratch) = 0;
 
   virtual std::vector<phase_time> profile(void (*call)(void*), void* argument) = 0;
 

@@ -15,6 +15,7 @@
 #include "core/scoped_value.hpp"
 #include "core/validation.hpp"
 #include "cpu/search.hpp"
+#include "cpu/image_stats.hpp"
 #include "cpu/sort.hpp"
 
 namespace lanewise {
@@ -70,6 +71,18 @@ class cpu_backend final : public backend {
   }
 
   void wait() override {}
+
+  [[nodiscard]] image_view open_texture(const texture_source& /*source*/, const image_format& /*format*/,
+                                        const texture_options& /*options*/) override {
+    refuse("a cpu context cannot reach CUDA arrays");
+  }
+
+  [[nodiscard]] std::size_t image_scratch_bytes() const override { return 0; }
+
+  void image_stats(const image_job& job, void* /*scratch*/) override {
+    if (job.texture != nullptr) refuse("the image is a CUDA array, which a cpu context cannot reach");
+    timed("image", [&] { *job.on_host = cpu::total_image(job, arena_); });
+  }
 
   std::vector<phase_time> profile(void (*call)(void*), void* argument) override {
     std::vector<phase_time> phases;

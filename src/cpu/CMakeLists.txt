@@ -4,6 +4,8 @@ find_package(hwy REQUIRED)
 target_sources(lanewise_host PRIVATE
   bucket_map.cpp
   counting_sort.cpp
+  image_kernels.cpp
+  image_stats.cpp
   items.cpp
   kernels.cpp
   partition.cpp
@@ -24,5 +26,5 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # Its address sanitizer takes those merged tables for locals that have gone out of scope.
   list(APPEND kernel_options -fno-sanitize-address-use-after-scope)
 endif()
-set_source_files_properties(kernels.cpp TARGET_DIRECTORY lanewise_host
+set_source_files_properties(image_kernels.cpp kernels.cpp TARGET_DIRECTORY lanewise_host
   PROPERTIES COMPILE_OPTIONS "${kernel_options}")

@@ -12,6 +12,8 @@
 #include "cuda/device.hpp"
 #include "cuda/handles.hpp"
 #include "cuda/host_transfer.hpp"
+#include "cuda/image/stats.hpp"
+#include "cuda/image/texture.hpp"
 #include "cuda/phase_recorder.hpp"
 #include "cuda/search/driver.hpp"
 #include "cuda/sort/engine.hpp"
@@ -102,6 +104,22 @@ class cuda_backend final : public backend {
     // The faulty work may still be running, and would report a second time.
     synchronize(queue_.stream);
     fault_board::throw_faults(faults_);
+  }
+
+  [[nodiscard]] image_view open_texture(const texture_source& source, const image_format& format,
+                                        const texture_options& options) override {
+    const device_scope scope(gpu_->ordinal);
+    require_not_capturing(queue_.stream, "opening a texture");
+    return gpu::open_texture(source, format, options, gpu_->ordinal);
+  }
+
+  [[nodiscard]] std::size_t image_scratch_bytes() const override {
+    return gpu::image_scratch_bytes(gpu_->limits);
+  }
+
+  void image_stats(const image_job& job, void* scratch) override {
+    const device_scope scope(gpu_->ordinal);
+    run_image_job(job, scratch, *gpu_, queue_);
   }
 
   std::vector<phase_time> profile(void (*call)(void*), void* argument) override {

@@ -1,0 +1,42 @@
+// A texture object of the library's own, which reads one level and layer of a CUDA array unfiltered.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstdint>
+
+#include "core/image_job.hpp"
+#include "lanewise/image.hpp"
+
+namespace lanewise::detail {
+
+enum class array_shape : std::uint8_t { line, layered_line, plane, layered_plane, volume };
+
+/// What a kernel needs to fetch texels.
+struct texel_source {
+  cudaTextureObject_t object = 0;
+  array_shape shape = array_shape::plane;
+  int layer = 0;
+  bool gives_floats = false;
+  float scale = 0;  // from a fetched float back to its code, if the array's own format is normalised
+};
+
+struct texture {
+  texel_source source;
+  int device = 0;
+  image_format format;
+  std::size_t width = 0;
+  std::size_t height = 0;
+};
+
+namespace gpu {
+
+/// The device must be current.
+image_view open_texture(const texture_source& source, const image_format& format,
+                        const texture_options& options, int device);
+
+/// Refuses a texture of another device, and a view whose fields no longer describe its texture.
+void require_readable(const image_job& job, int device);
+
+}  // namespace gpu
+}  // namespace lanewise::detail
