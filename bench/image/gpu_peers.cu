@@ -77,7 +77,8 @@ std::function<void()> sum_with(const context& where, const image_view& source, c
   const auto run = [=](void* scratch, std::size_t& bytes, sum* out) {
     require(cub::DeviceReduce::TransformReduce(
         scratch, bytes, reinterpret_cast<const typename Decode::pixel*>(source.bytes.data()), out,
-        static_cast<std::uint32_t>(source.width * source.height), ::cuda::std::plus<>{}, Decode{}, sum{}, stream));
+        static_cast<std::uint32_t>(source.width * source.height), ::cuda::std::plus<>{}, Decode{}, sum{},
+        stream));
   };
   std::size_t bytes = 0;
   run(nullptr, bytes, nullptr);
@@ -87,8 +88,8 @@ std::function<void()> sum_with(const context& where, const image_view& source, c
 
 template <class Unit, class Sum>
 auto sum_of_channels(int channels) {
-  return std::array{sum_with<widen<Unit, Sum, 1>>, sum_with<widen<Unit, Sum, 2>>, sum_with<widen<Unit, Sum, 3>>,
-                    sum_with<widen<Unit, Sum, 4>>}[channels - 1];
+  return std::array{sum_with<widen<Unit, Sum, 1>>, sum_with<widen<Unit, Sum, 2>>,
+                    sum_with<widen<Unit, Sum, 3>>, sum_with<widen<Unit, Sum, 4>>}[channels - 1];
 }
 
 auto route_for(const image_format& format) {
@@ -125,8 +126,8 @@ std::shared_ptr<cudaArray> make_array(const image_view& source) {
   cudaArray_t handle = nullptr;
   require(cudaMallocArray(&handle, &texel, source.width, source.height));
   std::shared_ptr<cudaArray> owner(handle, cudaFreeArray);
-  require(cudaMemcpy2DToArray(handle, 0, 0, source.bytes.data(), source.pitch, source.width * pixel_bytes(format),
-                              source.height, cudaMemcpyDefault));
+  require(cudaMemcpy2DToArray(handle, 0, 0, source.bytes.data(), source.pitch,
+                              source.width * pixel_bytes(format), source.height, cudaMemcpyDefault));
   return owner;
 }
 

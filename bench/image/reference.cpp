@@ -52,7 +52,8 @@ double decode(const std::byte* pixel, type kind, int index) {
     case type::sint16:
       return read<std::int16_t>(pixel, index);
     case type::float16:
-      return std::copysign(small_float(read<std::uint16_t>(pixel, index), 10), read<std::int16_t>(pixel, index));
+      return std::copysign(small_float(read<std::uint16_t>(pixel, index), 10),
+                           read<std::int16_t>(pixel, index));
     case type::uint32:
       return read<std::uint32_t>(pixel, index);
     case type::sint32:
@@ -90,14 +91,16 @@ std::string compare(const found_channel& found, expected_channel expected, const
   long double mean = channel < format.channels ? expected.sum / expected.count : 0;
   if (wanted == statistics::min_max) expected.sum = expected.magnitudes = mean = 0;
   if (wanted == statistics::sum) expected.min = expected.max = 0;
-  if (!whole) expected.min = static_cast<float>(expected.min), expected.max = static_cast<float>(expected.max);
+  if (!whole)
+    expected.min = static_cast<float>(expected.min), expected.max = static_cast<float>(expected.max);
   if (narrow && !whole && std::isinf(static_cast<float>(expected.sum))) expected.sum *= INFINITY;
   const long double tolerance = expected.magnitudes * (!exact ? 1e-6 : narrow ? 1e-7 : 1e-12);
 
   std::ostringstream text;
   text.precision(20);
   const auto check = [&](const char* name, long double value, long double right, long double room) {
-    if (is_near(value, right, room) && (room != -1 || !(is_below(value, right) || is_below(right, value)))) return;
+    if (is_near(value, right, room) && (room != -1 || !(is_below(value, right) || is_below(right, value))))
+      return;
     text << name_of(format) << " channel " << channel << ": " << name << " is " << value << ", not " << right
          << ". ";
   };
@@ -151,7 +154,8 @@ expected_stats reference_stats(const image_view& source, bool skip_nan, std::uin
     bool met_nan = false;
     for (std::size_t y = area.y; y < area.y + area.height; ++y) {
       for (std::size_t x = area.x; x < area.x + area.width; ++x) {
-        const long double value = decode(source.bytes.data() + y * pitch + x * size, source.format.type, index);
+        const long double value =
+            decode(source.bytes.data() + y * pitch + x * size, source.format.type, index);
         if (std::isnan(value) && skip_nan) continue;
         met_nan |= std::isnan(value);
         total.sum += value * repeats;
@@ -173,8 +177,9 @@ std::string difference(const channel_stats<Value>& found, const expected_stats& 
   std::string text;
   for (int at = 0; at < 4 && text.empty(); ++at) {
     const auto wide = [](auto value) { return static_cast<long double>(value); };
-    text = compare({wide(found.sum[at]), found.mean[at], wide(found.min[at]), wide(found.max[at]), found.count[at]},
-                   expected[at], format, at, wanted, false);
+    text = compare(
+        {wide(found.sum[at]), found.mean[at], wide(found.min[at]), wide(found.max[at]), found.count[at]},
+        expected[at], format, at, wanted, false);
   }
   return text;
 }

@@ -39,7 +39,8 @@ void add_rows(std::string_view set, std::vector<image_row>& rows) {
   if (set == "frames" || set == "arrays") {
     using type = channel_type;
     for (const type kind : {type::unorm8, type::srgb8, type::float16, type::float32}) {
-      for (const std::size_t scale : {1, 2}) rows.push_back({{kind}, 1920 * scale, 1080 * scale, 0, set == "arrays"});
+      for (const std::size_t scale : {1, 2})
+        rows.push_back({{kind}, 1920 * scale, 1080 * scale, 0, set == "arrays"});
     }
     return;
   }
@@ -61,7 +62,8 @@ class image_bench {
   bool measure(const image_row& row) {
     const std::size_t pitch = (row.width + row.padding) * pixel_bytes(row.format);
     const auto pattern = random_pixels(row.format, (row.width + row.padding) * fresh_rows, ++seed_);
-    const image_view source = image(fill(pattern, pitch * row.height), row.format, row.width, row.height, pitch);
+    const image_view source =
+        image(fill(pattern, pitch * row.height), row.format, row.width, row.height, pitch);
     const expected_stats expected = reference_stats(image(pattern, row.format, row.width, fresh_rows, pitch),
                                                     false, row.height / fresh_rows);
     const auto pixels = source.bytes.subspan(0, row.width * row.height * pixel_bytes(row.format));
@@ -86,14 +88,18 @@ class image_bench {
       return with_result_type(row.format, [&]<class Value>(Value /*example*/) {
         const span result(reinterpret_cast<packed_stats<Value>*>(result_.data()), 1, where().memory());
         where().copy(std::vector(result_.size(), std::byte{poison_byte}), result_);
-        const double time = rig_->time([&] { image_stats_into<Value>(where(), timed, result_, {.scratch = scratch_}); });
+        const double time =
+            rig_->time([&] { image_stats_into<Value>(where(), timed, result_, {.scratch = scratch_}); });
         if (fault.empty()) fault = difference(where().download(result).front(), expected, row.format);
         return time;
       });
     });
     const double plain = median_of([&] { return rig_->time(read); });
     fmt::print("{:<14} {:>11} {:<6} {:>9.1f} {:>7.1f} {:>9.1f} {:>6.0f}% {:>8} {}\n", name_of(row.format),
-               fmt::format("{}x{}", row.width, row.height), array ? "array" : row.padding != 0 ? "padded" : "tight",
+               fmt::format("{}x{}", row.width, row.height),
+               array              ? "array"
+               : row.padding != 0 ? "padded"
+                                  : "tight",
                ours, static_cast<double>(pixels.size()) / ours / 1000, plain, 100 * plain / ours, cub, fault);
     std::fflush(stdout);
     return fault.empty();
@@ -159,8 +165,9 @@ int run_image_suite(std::span<char* const> words) {
   if (rows.empty()) add_rows("frames", rows);
 
   image_bench bench(choose_rig(cpu_threads));
-  fmt::print("{}; microseconds\n{:<14} {:>11} {:<6} {:>9} {:>7} {:>9} {:>7} {:>8}\n", bench.where().device_name(),
-             "format", "size", "rows", "Lanewise", "GB/s", "read", "of read", "CUB sum");
+  fmt::print("{}; microseconds\n{:<14} {:>11} {:<6} {:>9} {:>7} {:>9} {:>7} {:>8}\n",
+             bench.where().device_name(), "format", "size", "rows", "Lanewise", "GB/s", "read", "of read",
+             "CUB sum");
   bool right = true;
   for (const image_row& row : rows) {
     const auto starts = [&](std::string_view prefix) { return name_of(row.format).starts_with(prefix); };

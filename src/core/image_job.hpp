@@ -15,8 +15,8 @@ struct image_job {
   std::size_t pitch = 0;
   const detail::texture* texture = nullptr;  // or else `bytes`
 
-  packed_bits* on_device = nullptr;  // at least one of these two is set
-  image_totals* on_host = nullptr;   // complete when the back end returns
+  packed_bits* on_device = nullptr;       // at least one of these two is set
+  image_totals* on_host = nullptr;        // complete when the back end returns
   packed_bits* packed_on_host = nullptr;  // the front end writes it; a back end only checks where it is
 
   [[nodiscard]] std::size_t row_bytes() const { return area.width * recipe.coding.pixel_bytes(); }

@@ -12,7 +12,8 @@ namespace lanewise {
 namespace detail {
 namespace {
 
-static_assert(sizeof(packed_stats<float>) == 112 && sizeof(packed_stats<std::int32_t>) == sizeof(packed_bits));
+static_assert(sizeof(packed_stats<float>) == 112 &&
+              sizeof(packed_stats<std::int32_t>) == sizeof(packed_bits));
 
 const char* result_type_for(number_kind kind) {
   return kind == number_kind::uint ? "uint32_t" : kind == number_kind::sint ? "int32_t" : "float";

@@ -112,7 +112,8 @@ constexpr channel_result conclude(const stats_recipe& recipe, int channel, const
   result.mean = result.sum / static_cast<double>(result.count);
 
   if (recipe.wanted == statistics::sum) result.min = result.max = 0;
-  if (recipe.wanted == statistics::min_max) return {.min = result.min, .max = result.max, .count = result.count};
+  if (recipe.wanted == statistics::min_max)
+    return {.min = result.min, .max = result.max, .count = result.count};
   return result;
 }
 

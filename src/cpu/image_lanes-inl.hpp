@@ -140,9 +140,8 @@ HWY_INLINE void total_rgb10a2(const vector_stream& stream, image_totals& totals)
 
   stream.for_each([&](const std::byte* at) HWY_ATTR {
     const words pixels = load(word, at);
-    const auto pair = [&](words lower, words upper) HWY_ATTR {
-      return hn::OrAnd(hn::ShiftLeft<16>(upper), lower, mask);
-    };
+    const auto pair = [&](words lower, words upper)
+                          HWY_ATTR { return hn::OrAnd(hn::ShiftLeft<16>(upper), lower, mask); };
     const words blues = hn::And(hn::ShiftRight<20>(pixels), mask), alphas = hn::ShiftRight<30>(pixels);
     const words even = pair(pixels, blues), odd = pair(hn::ShiftRight<10>(pixels), alphas);
     low_even = hn::Min(low_even, hn::BitCast(half, even));
@@ -155,9 +154,8 @@ HWY_INLINE void total_rgb10a2(const vector_stream& stream, image_totals& totals)
     alpha = hn::Add(alpha, alphas);
   });
 
-  const auto lower_sum = [&](words both, words upper) HWY_ATTR {
-    return lanes_of(word, hn::Sub(both, hn::ShiftLeft<16>(upper)));
-  };
+  const auto lower_sum = [&](words both, words upper)
+                             HWY_ATTR { return lanes_of(word, hn::Sub(both, hn::ShiftLeft<16>(upper))); };
   const std::array sums{lower_sum(even_sum, blue), lower_sum(odd_sum, alpha), lanes_of(word, blue),
                         lanes_of(word, alpha)};
   const std::array lows{lanes_of(half, low_even), lanes_of(half, low_odd)};

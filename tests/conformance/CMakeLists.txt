@@ -41,3 +41,10 @@ endforeach()
 foreach(part conformance_tests conformance_cuda_tests lanewise-test-cpu lanewise-test-sim lanewise-test-gpu)
   target_compile_options(${part} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 endforeach()
+
+# Image statistics.
+target_sources(conformance_harness PRIVATE ${PROJECT_SOURCE_DIR}/bench/image/reference.cpp)
+target_sources(conformance_tests PRIVATE image_test.cpp)
+if(LANEWISE_CUDA)
+  target_sources(lanewise-test-gpu PRIVATE texture_test.cpp)
+endif()

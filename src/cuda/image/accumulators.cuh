@@ -75,7 +75,8 @@ class narrow_accumulator {
 
   [[nodiscard]] LANEWISE_DEVICE channel_total total(int slot) const {
     const int other = (slot + Slots - gap) % Slots;
-    if (Slots == 4 && !leads_pair(slot)) return {sums_.wide[slot], 0, 0, low_[other] >> 16, high_[other] >> 16};
+    if (Slots == 4 && !leads_pair(slot))
+      return {sums_.wide[slot], 0, 0, low_[other] >> 16, high_[other] >> 16};
     channel_total sum{sums_.wide[slot], 0, 0, low_[slot] & 0xffff, high_[slot] & 0xffff};
     if (Slots == 3) sum.merge({.low = low_[other] >> 16, .high = high_[other] >> 16});
     return sum;

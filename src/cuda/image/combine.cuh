@@ -54,8 +54,8 @@ struct combine_storage {
 
 /// Each thread brings position `thread % 4`. The first warp receives the block's totals, laid out alike.
 template <class Block>
-LANEWISE_DEVICE channel_total combine_in_block(Block block, channel_total mine, combine_storage<Block>& storage,
-                                               live_fields live) {
+LANEWISE_DEVICE channel_total combine_in_block(Block block, channel_total mine,
+                                               combine_storage<Block>& storage, live_fields live) {
   const int lane = Block::warp::lane();
   const auto across_warp = [&] {
 #pragma unroll

@@ -76,7 +76,7 @@ LANEWISE_DEVICE void read_vectors(const memory_pass& pass, const row_family& fam
 /// The units before and after each row's whole vectors, one to a thread.
 template <texel_layout Layout, int Slots>
 LANEWISE_DEVICE void read_edges(const memory_pass& pass, const row_family& family, uint32_t thread,
-                                    image_totals& totals) {
+                                image_totals& totals) {
   const uint32_t head = family.head_bytes / unit_bytes(Layout);
   const uint32_t edge = head + family.tail_bytes / unit_bytes(Layout);
   const uint32_t rows_at_once = pass.readers / edge;
@@ -89,7 +89,8 @@ LANEWISE_DEVICE void read_edges(const memory_pass& pass, const row_family& famil
   }
 #pragma unroll
   for (uint32_t slot = 0; slot < Slots; ++slot) {
-    totals.of[slot].merge(fields_of(Layout) > 1 ? found.of[slot] : choose(unit % Slots == slot, found.of[0], {}));
+    totals.of[slot].merge(fields_of(Layout) > 1 ? found.of[slot]
+                                                : choose(unit % Slots == slot, found.of[0], {}));
   }
 }
 

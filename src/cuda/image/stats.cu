@@ -32,16 +32,16 @@ uint32_t launch_memory_pass(const launcher& gpu, const image_job& job, channel_t
   const uint64_t rows = job.area.height;
   const uint64_t columns = round_up(greater<uint64_t>(job.row_bytes() / 16, 1), period);
   const uint32_t family_bits = rows == 1 ? 0 : 4 - std::countr_zero(job.pitch | 16);
-  const uint32_t family_blocks =
-      blocks_for(divide_up(rows, uint64_t{1} << family_bits) * columns, most_blocks(gpu.device) >> family_bits);
+  const uint32_t family_blocks = blocks_for(divide_up(rows, uint64_t{1} << family_bits) * columns,
+                                            most_blocks(gpu.device) >> family_bits);
   // Whole warps drop out, so that the loads of the others stay aligned to cache lines.
   const uint32_t threads = family_blocks * image_block::size;
   const uint32_t readers = threads - threads % (period * group::cuda_warp::size);
   const uint64_t step_column = readers % columns;
   const vector_place step{readers / columns * (job.pitch << family_bits) + 16 * step_column, step_column};
 
-  const memory_pass pass{coding,      job.bytes.data(), job.row_bytes(), job.pitch, rows,
-                         columns,     family_bits,      readers,         step,      of_blocks};
+  const memory_pass pass{coding,  job.bytes.data(), job.row_bytes(), job.pitch, rows,
+                         columns, family_bits,      readers,         step,      of_blocks};
   const launch_shape shape = shape_of_pass(family_blocks << family_bits, coding.layout);
   with_layout(coding.layout, [&]<texel_layout Layout>() {
     if constexpr (Layout != texel_layout::rgb10a2) {
@@ -81,10 +81,11 @@ void enqueue_image_stats(const image_job& job, const device_limits& device, void
   const bool in_memory = job.texture == nullptr;
   const uint32_t blocks = (in_memory ? launch_memory_pass : launch_texture_pass)(gpu, job, of_blocks);
   const int period = in_memory ? job.recipe.coding.channels : 4;
-  gpu.launch<conclude_image>(
-      "conclude",
-      {.threads = conclusion_block::size, .shared_bytes = sizeof(combine_storage<conclusion_block>), .early = true},
-      conclusion{job.recipe, of_blocks, blocks, period, job.on_device, job.on_host});
+  gpu.launch<conclude_image>("conclude",
+                             {.threads = conclusion_block::size,
+                              .shared_bytes = sizeof(combine_storage<conclusion_block>),
+                              .early = true},
+                             conclusion{job.recipe, of_blocks, blocks, period, job.on_device, job.on_host});
 }
 
 }  // namespace lanewise::detail::gpu

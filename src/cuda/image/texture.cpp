@@ -111,7 +111,9 @@ image_view view_of_array(cudaArray_t array, const image_format& format, unsigned
   using enum array_shape;
   const bool layered = (flags & cudaArrayLayered) != 0;
   const array_kind kind = kind_of(texel);
-  texel_source source{.shape = extent.depth == 0 ? plane : layered ? layered_plane : volume,
+  texel_source source{.shape = extent.depth == 0 ? plane
+                               : layered         ? layered_plane
+                                                 : volume,
                       .layer = static_cast<int>(layer),
                       .gives_floats = kind.is_float || kind.is_normalised};
   if (extent.height == 0) source.shape = layered ? layered_line : line;

@@ -16,7 +16,8 @@ struct texture_pass {
 
 /// Fetches a column of texels, downwards from (x, y).
 template <class Texel, int Count>
-LANEWISE_DEVICE void fetch_texels(const texel_source& source, uint32_t x, uint32_t y, Texel (&texels)[Count]) {
+LANEWISE_DEVICE void fetch_texels(const texel_source& source, uint32_t x, uint32_t y,
+                                  Texel (&texels)[Count]) {
   const auto centre = [](uint32_t coordinate) { return static_cast<float>(coordinate) + 0.5F; };
   const auto each = [&](auto fetch) {
 #pragma unroll

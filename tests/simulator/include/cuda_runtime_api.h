@@ -164,3 +164,5 @@ struct cudaLaunchConfig_t {
 cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value);
 
 // NOLINTEND(readability-identifier-naming, performance-enum-size)
+
+#include "texture_types.h"  // last, because it uses the types above
