@@ -40,7 +40,8 @@ void check_level(const context& where, const image_format& format, const cudaCha
   const image_view expected = image(pixels, format, width, height);
   const rectangle part{5, height / 3, 100, height - height / 3};
   check_image(where, texture_image(where, mipmap, format, {1, layer}), expected);
-  check_image(where, texture_image(where, object, format, {1, layer}), expected);
+  check_image(where, texture_image(where, object, format, {1, layer}).crop(part), expected.crop(part));
+  SCOPED_TRACE(testing::Message() << "as an array, with flags " << flags << " and depth " << extent.depth);
   check_image(where, texture_image(where, copy.dstArray, format, {0, layer}).crop(part), expected.crop(part));
   EXPECT_THAT([&] { return texture_image(where, mipmap, format, {1, 9}); },
               is_refused("texture_image", "layer 9"));

@@ -72,22 +72,6 @@ image_view view_of_memory(const cudaResourceDesc& resource, const image_format& 
   return image(bytes, format, rows.width, rows.height, rows.pitchInBytes);
 }
 
-// A texture object's levels and layers count from the first ones of its resource view.
-texture_options through_view(cudaTextureObject_t object, const texture_options& options) {
-  cudaResourceViewDesc view{};
-  if (cudaGetTextureObjectResourceViewDesc(&view, object) != cudaSuccess) cudaGetLastError();
-  if (view.width == 0) return options;
-  if (view.format >= cudaResViewFormatUnsignedBlockCompressed1) {
-    refuse("unsupported format: the texture object is block-compressed");
-  }
-  const bool has_layers = view.lastLayer != 0;  // a 3D array's view has none, and its slices start at 0
-  if (options.level > view.lastMipmapLevel - view.firstMipmapLevel ||
-      (has_layers && options.layer > view.lastLayer - view.firstLayer)) {
-    refuse("the texture object's view has no level ", options.level, ", layer ", options.layer);
-  }
-  return {view.firstMipmapLevel + options.level, view.firstLayer + options.layer};
-}
-
 void destroy(const texture* opened) noexcept {
   int current = opened->device;
   cudaGetDevice(&current);
@@ -98,11 +82,13 @@ void destroy(const texture* opened) noexcept {
   delete opened;
 }
 
-image_view view_of_array(cudaArray_t array, const image_format& format, unsigned layer, int device) {
+// `found.array` is the chosen level of `found.mipmap`, if there is one.
+image_view view_of_array(const texture_source& found, const image_format& format, const texture_options& options, int device) {
+  const unsigned layer = options.layer;
   cudaChannelFormatDesc texel{};
   cudaExtent extent{};
   unsigned flags = 0;
-  require(cudaArrayGetInfo(&texel, &extent, &flags, array), "the handle is not a CUDA array");
+  require(cudaArrayGetInfo(&texel, &extent, &flags, found.array), "the handle is not a CUDA array");
   if ((flags & cudaArrayCubemap) != 0) refuse("cube maps are not supported");
   require_match(texel, format);
   const std::size_t layers = std::max<std::size_t>(extent.depth, 1);
@@ -119,12 +105,23 @@ image_view view_of_array(cudaArray_t array, const image_format& format, unsigned
   if (extent.height == 0) source.shape = layered ? layered_line : line;
   if (kind.is_normalised) source.scale = static_cast<float>((1 << (texel.x - int{kind.is_signed})) - 1);
   const std::size_t height = std::max<std::size_t>(extent.height, 1);
-  const std::shared_ptr<texture> opened(new texture{source, device, format, extent.width, height}, destroy);
 
   cudaResourceDesc resource{};
-  resource.resType = cudaResourceTypeArray;
-  resource.res.array.array = array;
   cudaTextureDesc sampling{};  // zeros ask for the nearest texel, at whole coordinates
+  if (found.mipmap == nullptr) {
+    resource.resType = cudaResourceTypeArray;
+    resource.res.array.array = found.array;
+  } else {
+    // Layers lie a whole chain of levels apart, so a level is read through its mipmap.
+    resource.resType = cudaResourceTypeMipmappedArray;
+    resource.res.mipmap.mipmap = found.mipmap;
+    sampling.normalizedCoords = 1;
+    sampling.minMipmapLevelClamp = sampling.maxMipmapLevelClamp = static_cast<float>(options.level);
+    source.texel_size[0] = 1 / static_cast<float>(extent.width);
+    source.texel_size[1] = 1 / static_cast<float>(height);
+    source.texel_size[2] = 1 / static_cast<float>(layers);
+  }
+  const std::shared_ptr<texture> opened(new texture{source, device, format, extent.width, height}, destroy);
   sampling.readMode = kind.is_normalised ? cudaReadModeNormalizedFloat : cudaReadModeElementType;
   check(cudaCreateTextureObject(&opened->source.object, &resource, &sampling, nullptr),
         "creating a texture object");
@@ -136,7 +133,6 @@ image_view view_of_array(cudaArray_t array, const image_format& format, unsigned
 image_view open_texture(const texture_source& source, const image_format& format,
                         const texture_options& options, int device) {
   texture_source found = source;
-  texture_options part = options;
   if (source.object != 0) {
     cudaResourceDesc resource{};
     require(cudaGetTextureObjectResourceDesc(&resource, source.object), "the handle is not a texture object");
@@ -147,17 +143,16 @@ image_view open_texture(const texture_source& source, const image_format& format
     } else {
       return view_of_memory(resource, format, options);
     }
-    part = through_view(source.object, options);
   }
   if (found.mipmap != nullptr) {
-    require(cudaGetMipmappedArrayLevel(&found.array, found.mipmap, part.level), "there is no level ",
-            part.level);
+    require(cudaGetMipmappedArrayLevel(&found.array, found.mipmap, options.level), "there is no level ",
+            options.level);
   } else if (found.array == nullptr) {
     refuse("the handle is null");
-  } else if (part.level != 0) {
-    refuse("there is no level ", part.level, "; the array has no mipmaps");
+  } else if (options.level != 0) {
+    refuse("there is no level ", options.level, "; the array has no mipmaps");
   }
-  return view_of_array(found.array, format, part.layer, device);
+  return view_of_array(found, format, options, device);
 }
 
 void require_readable(const image_job& job, int device) {

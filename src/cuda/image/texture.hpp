@@ -17,6 +17,7 @@ struct texel_source {
   cudaTextureObject_t object = 0;
   array_shape shape = array_shape::plane;
   int layer = 0;
+  float texel_size[3] = {1, 1, 1};  // in the object's coordinates
   bool gives_floats = false;
   float scale = 0;  // from a fetched float back to its code, if the array's own format is normalised
 };

@@ -18,21 +18,21 @@ struct texture_pass {
 template <class Texel, int Count>
 LANEWISE_DEVICE void fetch_texels(const texel_source& source, uint32_t x, uint32_t y,
                                   Texel (&texels)[Count]) {
-  const auto centre = [](uint32_t coordinate) { return static_cast<float>(coordinate) + 0.5F; };
+  const auto centre = [&](uint32_t place, int axis) { return (static_cast<float>(place) + 0.5F) * source.texel_size[axis]; };
   const auto each = [&](auto fetch) {
 #pragma unroll
-    for (int row = 0; row < Count; ++row) texels[row] = fetch(centre(x), centre(y + row));
+    for (int row = 0; row < Count; ++row) texels[row] = fetch(centre(x, 0), centre(y + row, 1));
   };
   if (source.shape == array_shape::plane) {
     each([&](float u, float v) { return tex2D<Texel>(source.object, u, v); });
   } else if (source.shape == array_shape::layered_plane) {
     each([&](float u, float v) { return tex2DLayered<Texel>(source.object, u, v, source.layer); });
   } else if (Count > 1 || source.shape == array_shape::volume) {  // a line has one row
-    each([&](float u, float v) { return tex3D<Texel>(source.object, u, v, centre(source.layer)); });
+    each([&](float u, float v) { return tex3D<Texel>(source.object, u, v, centre(source.layer, 2)); });
   } else if (source.shape == array_shape::line) {
-    texels[0] = tex1D<Texel>(source.object, centre(x));
+    texels[0] = tex1D<Texel>(source.object, centre(x, 0));
   } else {
-    texels[0] = tex1DLayered<Texel>(source.object, centre(x), source.layer);
+    texels[0] = tex1DLayered<Texel>(source.object, centre(x, 0), source.layer);
   }
 }
 

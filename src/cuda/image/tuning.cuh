@@ -18,6 +18,6 @@ inline constexpr int image_blocks_per_multiprocessor = T_BLOCKS;
 
 /// Loads that a thread has in flight.
 inline constexpr int vectors_per_batch = T_BATCH;
-inline constexpr int texels_per_batch = 4;
+inline constexpr int texels_per_batch = 8;
 
 }  // namespace lanewise::detail::gpu

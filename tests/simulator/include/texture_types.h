@@ -27,7 +27,6 @@ enum cudaResourceType {
   cudaResourceTypeLinear,
   cudaResourceTypePitch2D,
 };
-enum cudaResourceViewFormat { cudaResViewFormatNone, cudaResViewFormatUnsignedBlockCompressed1 };
 enum cudaTextureReadMode { cudaReadModeElementType, cudaReadModeNormalizedFloat };
 inline constexpr unsigned cudaArrayLayered = 1;
 inline constexpr unsigned cudaArrayCubemap = 4;
@@ -70,13 +69,10 @@ struct cudaResourceDesc {
     } linear, pitch2D;
   } res;
 };
-struct cudaResourceViewDesc {
-  cudaResourceViewFormat format;
-  std::size_t width;
-  unsigned firstMipmapLevel, lastMipmapLevel, firstLayer, lastLayer;
-};
 struct cudaTextureDesc {
   cudaTextureReadMode readMode;
+  int normalizedCoords;
+  float minMipmapLevelClamp, maxMipmapLevelClamp;
 };
 
 inline cudaError_t cudaArrayGetInfo(cudaChannelFormatDesc* texel, cudaExtent* extent, unsigned* flags,
@@ -94,6 +90,7 @@ inline cudaError_t cudaGetMipmappedArrayLevel(cudaArray_t* array, cudaMipmappedA
 }
 inline cudaError_t cudaCreateTextureObject(cudaTextureObject_t* object, const cudaResourceDesc* resource,
                                            const cudaTextureDesc* /*sampling*/, const void* /*view*/) {
+  if (resource->resType == cudaResourceTypeMipmappedArray) return cudaErrorInvalidValue;  // not simulated
   *object = std::bit_cast<cudaTextureObject_t>(new cudaResourceDesc(*resource));
   return cudaSuccess;
 }
@@ -104,9 +101,6 @@ inline cudaError_t cudaDestroyTextureObject(cudaTextureObject_t object) {
 inline cudaError_t cudaGetTextureObjectResourceDesc(cudaResourceDesc* resource, cudaTextureObject_t object) {
   *resource = *std::bit_cast<cudaResourceDesc*>(object);
   return cudaSuccess;
-}
-inline cudaError_t cudaGetTextureObjectResourceViewDesc(cudaResourceViewDesc*, cudaTextureObject_t) {
-  return cudaErrorInvalidValue;
 }
 inline cudaError_t cudaDeviceSynchronize() { return cudaSuccess; }
 
