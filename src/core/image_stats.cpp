@@ -93,8 +93,8 @@ void deliver(const stats_recipe& recipe, const image_totals& totals, void* packe
 template <stats_value Value>
 void run_image_stats(const context& where, const image_view& source, const stats_target* target,
                      channel_stats<Value>* on_host, const image_stats_options& options) {
-  as_operation("image_stats", [&] {
-    backend& engine = where.backend();
+  backend& engine = where.backend();
+  as_queued_operation("image_stats", engine, [&] {
     const rectangle area = source.area.value_or(rectangle{0, 0, source.width, source.height});
     const stats_recipe recipe{coding_of(source.format), area.width * area.height, source.format.order,
                               options.wanted, options.skip_nan};

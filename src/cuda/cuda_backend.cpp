@@ -120,6 +120,7 @@ class cuda_backend final : public backend {
   void image_stats(const image_job& job, void* scratch) override {
     const device_scope scope(gpu_->ordinal);
     run_image_job(job, scratch, *gpu_, queue_);
+    if (job.on_host != nullptr) throw_deferred_error();
   }
 
   std::vector<phase_time> profile(void (*call)(void*), void* argument) override {

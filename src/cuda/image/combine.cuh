@@ -127,40 +127,30 @@ struct conclusion {
 
 /// One block. It starts while the pixels are still being read.
 static __global__ void __launch_bounds__(conclusion_block::size) conclude_image(const conclusion job) {
-  constexpr uint32_t loads = 5;  // in flight; one round of them covers an H100's blocks
-  auto& storage = shared_memory<combine_storage<conclusion_block>>();
+  constexpr uint32_t loads = 3;  // in flight; one round of them covers an H100's blocks
   const int thread = conclusion_block::thread();
+  wait_for_previous_kernel();
 
-  // The first turn is a rehearsal with no data. It fetches the instructions, off the critical path.
+  channel_total mine;
 #pragma unroll 1
-  for (uint32_t turn = opaque(T_DRY ? 0 : 1); turn < 2; ++turn) {
-    if (turn == 1) wait_for_previous_kernel();
-    const uint32_t count = turn * 4 * job.blocks;
-    channel_total mine;
-    uint32_t first = thread;
-    do {
-      channel_total loaded[loads];
+  for (uint32_t next = thread; next < 4 * job.blocks;) {
+    channel_total loaded[loads];
 #pragma unroll
-      for (uint32_t load = 0; load < loads; ++load, first += conclusion_block::size) {
-        if (first < count) loaded[load] = job.of_blocks[first];
-      }
-#pragma unroll
-      for (const channel_total& total : loaded) mine.merge(total);
-    } while (first < count);
-    mine = combine_in_block(conclusion_block{}, mine, storage, {});
-
-    if (conclusion_block::warp_index() == 0) {
-#pragma unroll 1
-      for (int bit = 2; bit >= job.period; bit /= 2) merge_from_lane(mine, mine, bit, {});
-      // The rehearsal's result goes to shared memory, which this warp has finished reading.
-      packed_bits* packed = turn == 0 ? reinterpret_cast<packed_bits*>(&storage) : job.packed;
-      if (thread < 4 && packed != nullptr) {
-        pack(job.recipe, thread, conclude(job.recipe, thread, mine, device_srgb), *packed);
-      }
-      if (thread < 4 && turn == 1 && job.totals != nullptr) job.totals->of[thread] = mine;
+    for (uint32_t load = 0; load < loads; ++load, next += conclusion_block::size) {
+      if (next < 4 * job.blocks) loaded[load] = job.of_blocks[next];
     }
-    if (turn == 0) conclusion_block::sync();
+#pragma unroll
+    for (const channel_total& total : loaded) mine.merge(total);
   }
+  mine = combine_in_block(conclusion_block{}, mine, shared_memory<combine_storage<conclusion_block>>(), {});
+  if (conclusion_block::warp_index() != 0) return;
+
+#pragma unroll 1
+  for (int bit = 2; bit >= job.period; bit /= 2) merge_from_lane(mine, mine, bit, {});
+  if (thread >= 4) return;
+  if (job.packed != nullptr)
+    pack(job.recipe, thread, conclude(job.recipe, thread, mine, device_srgb), *job.packed);
+  if (job.totals != nullptr) job.totals->of[thread] = mine;
 }
 
 }  // namespace lanewise::detail::gpu

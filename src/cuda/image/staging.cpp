@@ -10,6 +10,16 @@ namespace lanewise::detail::gpu {
 
 void run_image_job(const image_job& job, void* scratch, device& gpu, const launch_queue& queue) {
   if (job.texture != nullptr) require_readable(job, gpu.ordinal);
+  if (job.texture != nullptr && job.texture->layers != nullptr) {
+    const std::size_t bytes = job.row_bytes() * job.area.height;
+    const memory_pool::block layer = gpu.pool.borrow(bytes, queue.stream);
+    copy_layer(job, layer.get(), queue.stream);
+    image_job copied = job;
+    copied.texture = nullptr;
+    copied.bytes = cuda_span(layer.get(), bytes);
+    copied.pitch = job.row_bytes();
+    return run_image_job(copied, scratch, gpu, queue);
+  }
   const bool upload = job.texture == nullptr && job.bytes.memory() == memory_kind::host;
   const std::size_t upload_bytes = upload ? job.bytes.size() : 0;
   const std::size_t scratch_bytes = scratch == nullptr ? image_scratch_bytes(gpu.limits) : 0;

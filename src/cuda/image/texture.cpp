@@ -83,7 +83,8 @@ void destroy(const texture* opened) noexcept {
 }
 
 // `found.array` is the chosen level of `found.mipmap`, if there is one.
-image_view view_of_array(const texture_source& found, const image_format& format, const texture_options& options, int device) {
+image_view view_of_array(const texture_source& found, const image_format& format,
+                         const texture_options& options, int device) {
   const unsigned layer = options.layer;
   cudaChannelFormatDesc texel{};
   cudaExtent extent{};
@@ -122,6 +123,7 @@ image_view view_of_array(const texture_source& found, const image_format& format
     source.texel_size[2] = 1 / static_cast<float>(layers);
   }
   const std::shared_ptr<texture> opened(new texture{source, device, format, extent.width, height}, destroy);
+  if (layered && found.mipmap == nullptr) opened->layers = found.array;
   sampling.readMode = kind.is_normalised ? cudaReadModeNormalizedFloat : cudaReadModeElementType;
   check(cudaCreateTextureObject(&opened->source.object, &resource, &sampling, nullptr),
         "creating a texture object");
@@ -153,6 +155,17 @@ image_view open_texture(const texture_source& source, const image_format& format
     refuse("there is no level ", options.level, "; the array has no mipmaps");
   }
   return view_of_array(found, format, options, device);
+}
+
+void copy_layer(const image_job& job, std::byte* to, cudaStream_t stream) {
+  const rectangle& area = job.area;
+  cudaMemcpy3DParms copy{};
+  copy.srcArray = job.texture->layers;
+  copy.srcPos = {area.x, area.y, static_cast<std::size_t>(job.texture->source.layer)};
+  copy.dstPtr = {to, job.row_bytes(), area.width, area.height};
+  copy.extent = {area.width, area.height, 1};
+  copy.kind = cudaMemcpyDefault;
+  check(cudaMemcpy3DAsync(&copy, stream), "copying a layer");
 }
 
 void require_readable(const image_job& job, int device) {

@@ -28,6 +28,9 @@ struct texture {
   image_format format;
   std::size_t width = 0;
   std::size_t height = 0;
+  /// Set for a layered array without its mipmap. It may be a level of one, which CUDA neither reveals nor
+  /// samples at the right layer, so the layer is copied to memory and read there.
+  cudaArray_t layers = nullptr;
 };
 
 namespace gpu {
@@ -38,6 +41,9 @@ image_view open_texture(const texture_source& source, const image_format& format
 
 /// Refuses a texture of another device, and a view whose fields no longer describe its texture.
 void require_readable(const image_job& job, int device);
+
+/// Enqueues a copy of the job's area of `texture::layers`, without padding.
+void copy_layer(const image_job& job, std::byte* to, cudaStream_t stream);
 
 }  // namespace gpu
 }  // namespace lanewise::detail

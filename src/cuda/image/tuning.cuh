@@ -5,19 +5,14 @@
 
 namespace lanewise::detail::gpu {
 
-#ifndef T_THREADS
-#define T_THREADS 512
-#define T_BATCH 4
-#define T_BLOCKS 2
-#define T_DRY 1
-#endif
-using image_block = group::cuda_block<T_THREADS>;
+using image_block = group::cuda_block<512>;
 using conclusion_block = group::cuda_block<256>;
 
-inline constexpr int image_blocks_per_multiprocessor = T_BLOCKS;
+/// A second block would halve the registers, and the float and sRGB kernels would spill.
+inline constexpr int image_blocks_per_multiprocessor = 1;
 
 /// Loads that a thread has in flight.
-inline constexpr int vectors_per_batch = T_BATCH;
+inline constexpr int vectors_per_batch = 8;
 inline constexpr int texels_per_batch = 8;
 
 }  // namespace lanewise::detail::gpu

@@ -102,6 +102,19 @@ inline cudaError_t cudaGetTextureObjectResourceDesc(cudaResourceDesc* resource, 
   *resource = *std::bit_cast<cudaResourceDesc*>(object);
   return cudaSuccess;
 }
+
+struct cudaMemcpy3DParms {
+  cudaArray_t srcArray;
+  cudaExtent srcPos, extent;
+  struct {
+    void* ptr;
+    std::size_t pitch, xsize, ysize;
+  } dstPtr;
+  cudaMemcpyKind kind;
+};
+inline cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* /*copy*/, cudaStream_t /*stream*/) {
+  return cudaErrorInvalidValue;  // not simulated
+}
 inline cudaError_t cudaDeviceSynchronize() { return cudaSuccess; }
 
 template <class Texel>
