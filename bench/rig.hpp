@@ -60,7 +60,6 @@ class rig {
   virtual tally sum(const fill_step& step) = 0;
   virtual tally sum(const check_step& step) = 0;
 
-  /// The stream of a CUDA rig.
   [[nodiscard]] virtual cuda_stream stream() const { return nullptr; }
 
   virtual void poison(const item_array& items) = 0;

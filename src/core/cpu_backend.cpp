@@ -14,8 +14,8 @@
 #include "core/parallel_copy.hpp"
 #include "core/scoped_value.hpp"
 #include "core/validation.hpp"
-#include "cpu/search.hpp"
 #include "cpu/image_stats.hpp"
+#include "cpu/search.hpp"
 #include "cpu/sort.hpp"
 
 namespace lanewise {
