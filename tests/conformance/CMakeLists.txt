@@ -45,6 +45,7 @@ endforeach()
 # Image statistics.
 target_sources(conformance_harness PRIVATE ${PROJECT_SOURCE_DIR}/bench/image/reference.cpp)
 target_sources(conformance_tests PRIVATE image_test.cpp)
+target_sources(lanewise-test-sim PRIVATE simulated_texture_test.cpp)
 if(LANEWISE_CUDA)
   target_sources(lanewise-test-gpu PRIVATE texture_test.cpp)
 endif()

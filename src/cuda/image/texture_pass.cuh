@@ -18,7 +18,9 @@ struct texture_pass {
 template <class Texel, int Count>
 LANEWISE_DEVICE void fetch_texels(const texel_source& source, uint32_t x, uint32_t y,
                                   Texel (&texels)[Count]) {
-  const auto centre = [&](uint32_t place, int axis) { return (static_cast<float>(place) + 0.5F) * source.texel_size[axis]; };
+  const auto centre = [&](uint32_t place, int axis) {
+    return (static_cast<float>(place) + 0.5F) * source.texel_size[axis];
+  };
   const auto each = [&](auto fetch) {
 #pragma unroll
     for (int row = 0; row < Count; ++row) texels[row] = fetch(centre(x, 0), centre(y + row, 1));
