@@ -8,7 +8,6 @@
 namespace lanewise {
 
 using detail::as_operation;
-using detail::refuse;
 
 detail::pixel_coding detail::coding_of(const image_format& format) {
   const auto index = static_cast<std::size_t>(format.type);
