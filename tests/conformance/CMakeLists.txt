@@ -19,9 +19,10 @@ add_executable(lanewise-test-cpu on_cpu.cpp)
 target_link_libraries(lanewise-test-cpu PRIVATE conformance_huge_tests lanewise)
 lanewise_add_tests(lanewise-test-cpu cpu)
 
-add_executable(lanewise-test-sim on_simulator.cpp)
+add_executable(lanewise-test-sim on_simulator.cpp plan_test.cpp)
 target_link_libraries(lanewise-test-sim PRIVATE conformance_cuda_tests lanewise_simulated lanewise_host)
 lanewise_add_tests(lanewise-test-sim sim)
+set_source_files_properties(plan_test.cpp PROPERTIES COMPILE_OPTIONS -Wno-unknown-pragmas)
 
 # Built without the toolkit too, so that its tests are seen to be skipped.
 add_executable(lanewise-test-gpu on_gpu.cpp)

@@ -54,6 +54,23 @@ TEST_P(cuda_context, slabs_are_merged) {
       .check(detail::gpu::handicapped_cuda({}, {.longest_slab = 100'000}));
 }
 
+TEST_P(cuda_context, segments_that_cross_slabs_are_merged) {
+  using enum segment_kind;
+  case_list::of({{.segments = offsets, .lengths = "few_giants", .margins = true},
+                 {.segments = heads, .lengths = "every_class", .live_count = 100'001},
+                 {.segments = offsets, .lengths = "runs_of_empty"},
+                 {.segments = rows, .row_length = 100},
+                 {.segments = rows, .row_length = 3'000},
+                 {.segments = rows, .row_length = 11'111},
+                 {.segments = rows, .row_length = 60'001},
+                 {.live_count = 123'456}})
+      .counts({short_level})
+      .times(&sort_case::types,
+             {{sort_kind::indices, key_type::f32, 8}, {sort_kind::pairs, key_type::u64, 4}})
+      .any_direction_and_output()
+      .check(detail::gpu::handicapped_cuda({}, {.longest_slab = 50'000}));
+}
+
 TEST_P(cuda_context, impossible_options_are_named) {
   EXPECT_THAT([] { return cuda({.shared_memory_limit = 1000}); }, is_refused("cuda", "1000"));
   EXPECT_THAT([] { return cuda({.device = 999}); }, fails_with(error_code::unavailable, "cuda", "999"));

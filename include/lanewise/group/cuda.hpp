@@ -35,7 +35,7 @@ LANEWISE_DEVICE void discard(T (&registers)[Items]) {
   for (T& value : registers) {
     value = 0;
 #if defined(__CUDA_ARCH__)
-    if constexpr (sizeof(T) == 8) {
+    if constexpr (sizeof(T) == 8) {  // NOLINT(bugprone-branch-clone): the check does not read assembly
       asm volatile("mov.b64 %0, 0;" : "=l"(value));
     } else {
       asm volatile("mov.b32 %0, 0;" : "=r"(value));

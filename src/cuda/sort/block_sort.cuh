@@ -20,6 +20,8 @@ struct block_shape {
   int blocks;    // on one multiprocessor
   int bin_bits;  // of the counting pass
   int window;    // of the networks
+  // How often crowded bins are spread. Real keys seldom need more, and equal keys never come apart.
+  int spreads = 2;
 };
 
 template <class Code, class Stage, block_shape Shape>
@@ -125,8 +127,6 @@ class block_sorter {
   static constexpr int fraction_bits = 31 - Shape.bin_bits;
   // Sliding windows through a bin of this many items costs about as much as spreading the bins once.
   static constexpr uint32_t crowded_bin = 32;
-  // Real keys seldom need more, and equal keys never come apart.
-  static constexpr int most_spreads = 2;
 
   static LANEWISE_DEVICE uint32_t estimate_per_item(const rows& tile) {
     return (used_bins << fraction_bits) / tile.count();
@@ -173,7 +173,7 @@ class block_sorter {
     const uint32_t per_item = estimate_per_item(tile);
     bool crowded = true;
 #pragma unroll 1
-    for (int round = 0; crowded && round < most_spreads; ++round) {
+    for (int round = 0; crowded && round < Shape.spreads; ++round) {
       tile.each_row([&](int row) {
         const uint32_t bin = tile.holds(row) ? estimates[row] >> fraction_bits : 0;
         const uint32_t start = counters.counter(bin) * per_item;

@@ -16,7 +16,7 @@ template <class Code, bool Stable>
 void choose_route(sort_run& run) {
   const column_job& job = run.job;
   const std::size_t key_bytes = size_of(job.key);
-  if (job.cuts.kind != segment_kind::none) {
+  if (run.has_segments()) {
     if (segment_routes<Code>::sort_short_rows(run)) return;
   } else if (key_bytes <= 2 && job.count >= fewest_keys_by_digits(key_bytes) &&
              job.count <= run.device.handicap.longest_slab) {

@@ -17,11 +17,11 @@ struct column {
   uint32_t stride = 0;
 
   template <class T = std::byte, class Index>
-  [[nodiscard]] constexpr T* at(Index index) const {
-    return static_cast<T*>(static_cast<void*>(data + static_cast<uint64_t>(index) * stride));
+  [[nodiscard]] LANEWISE_ANYWHERE T* at(Index index) const {
+    return reinterpret_cast<T*>(data + static_cast<uint64_t>(index) * stride);
   }
 
-  [[nodiscard]] constexpr column from(uint64_t index) const {
+  [[nodiscard]] LANEWISE_ANYWHERE column from(uint64_t index) const {
     return {data == nullptr ? nullptr : at(index), stride};
   }
 };
@@ -30,7 +30,7 @@ struct item_columns {
   column keys;
   column values;
 
-  [[nodiscard]] constexpr item_columns from(uint64_t index) const {
+  [[nodiscard]] LANEWISE_ANYWHERE item_columns from(uint64_t index) const {
     return {keys.from(index), values.from(index)};
   }
 };

@@ -10,7 +10,7 @@ namespace lanewise::detail::gpu {
 
 /// A sorted run is cut into this many tasks, or more if they would be longer than `longest_merge_task`.
 inline constexpr uint32_t merge_tasks_per_run = 4;
-inline constexpr uint32_t longest_merge_task = 2048;
+inline constexpr uint32_t longest_merge_task = 4096;
 
 constexpr uint32_t merge_task_items(uint64_t run_items) {
   return static_cast<uint32_t>(lesser<uint64_t>(run_items / merge_tasks_per_run, longest_merge_task));

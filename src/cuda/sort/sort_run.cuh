@@ -77,6 +77,8 @@ struct sort_run {
     return static_cast<uint32_t>(device.multiprocessors * Kernel::shape.blocks);
   }
 
+  [[nodiscard]] bool has_segments() const { return job.cuts.kind != segment_kind::none; }
+
   /// Whether different bits can be equal keys.
   [[nodiscard]] bool canonical() const {
     return job.stable && key_codec<uint64_t>(job.key, job.order).order.is_float();

@@ -37,11 +37,12 @@ class code_stage {
 
 /// 32-bit codes and their tags in one number.
 template <bool Segmented>
-class packed_stage : public code_stage<uint64_t> {
+class packed_stage {
  public:
+  static constexpr int item_bytes = sizeof(uint64_t);
   static constexpr bool has_origins = true;
-  using code_stage::code_stage;
-  using code_stage::store;
+
+  LANEWISE_DEVICE packed_stage(std::byte* memory, int capacity) : items_(memory, capacity) {}
 
   static LANEWISE_DEVICE uint64_t item_of(uint32_t code, uint32_t tag) {
     if constexpr (!Segmented) return uint64_t{code} << 32 | tag;
@@ -51,11 +52,16 @@ class packed_stage : public code_stage<uint64_t> {
     return Segmented ? item & 0xffff : static_cast<uint32_t>(item);
   }
 
+  [[nodiscard]] LANEWISE_DEVICE uint64_t load(int i) const { return items_.load(i); }
   [[nodiscard]] LANEWISE_DEVICE uint32_t code(int i) const {
     return static_cast<uint32_t>(load(i) >> (Segmented ? 16 : 32));
   }
   [[nodiscard]] LANEWISE_DEVICE uint32_t origin(int i) const { return origin_of(load(i)); }
+  LANEWISE_DEVICE void store(int i, uint64_t item) const { items_.store(i, item); }
   LANEWISE_DEVICE void store(int i, uint32_t code, uint32_t tag) const { store(i, item_of(code, tag)); }
+
+ private:
+  code_stage<uint64_t> items_;
 };
 
 /// A number too wide for one register pair.

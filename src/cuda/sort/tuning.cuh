@@ -20,14 +20,14 @@ constexpr sort_tuning tuning_for(std::size_t code_bytes, bool stable) {
 }
 
 // One block on its own is bound by latency, so these have many threads and little code.
-inline constexpr block_shape tiny_shape{256, 4, 1, 10, 5};
+inline constexpr block_shape tiny_shape{256, 4, 1, 10, 5, 1};
 inline constexpr block_shape small_shape{512, 8, 1, 12, 9};
 inline constexpr block_shape sample_shape{1024, 8, 1, 12, 9};
 // For segments of up to 85 buckets, which may come in thousands.
 inline constexpr block_shape small_sample_shape{256, 4, 4, 10, 5};
 
 inline constexpr tile_shape digit_shape{512, 16, 2};
-inline constexpr int merge_blocks = 6;  // on one multiprocessor
+inline constexpr int merge_blocks = 5;  // on one multiprocessor
 
 // Shorter tiles and buckets would save less latency than their tables add.
 inline constexpr uint32_t shortest_tile = 2048;
@@ -38,9 +38,11 @@ constexpr block_shape span_shape(std::size_t code_bytes) {
 }
 
 /// A window leaves room in its block for most last segments to run past its end.
-constexpr uint32_t window_for(uint32_t span_items, uint64_t mean_segment) {
+constexpr uint32_t widest_window(uint32_t span_items, uint64_t mean_segment) {
   return span_items - static_cast<uint32_t>(lesser<uint64_t>(3 * mean_segment, span_items / 8));
 }
+
+constexpr uint32_t narrowest_window(uint32_t span_items) { return span_items / 4; }
 
 constexpr tile_shape row_shape(std::size_t code_bytes, bool stable) {
   return {32, code_bytes == 4 && !stable ? 32 : 16, code_bytes == 4 && !stable ? 32 : 24};
