@@ -88,6 +88,15 @@ search_case& search_case::with_rising_queries() {
   return *this;
 }
 
+search_case& search_case::with_thinning_queries() {
+  sort_by_value(type_, queries_);
+  const auto last = static_cast<double>(queries_.size() - 1);
+  for (std::size_t i = queries_.size(); i-- > 0;) {
+    queries_[i] = queries_[static_cast<std::size_t>(last * std::pow(static_cast<double>(i) / last, 100))];
+  }
+  return with_rising_queries();
+}
+
 void search_case::find_bounds() {
   lower_.clear();
   upper_.clear();

@@ -23,6 +23,9 @@ class search_case {
   /// Sorts the queries, then swaps a few so that some rows of them are out of order.
   search_case& with_rising_queries();
 
+  /// Likewise, but the first of them are all alike and the last are a hundred times as far apart as before.
+  search_case& with_thinning_queries();
+
   /// Both bounds, with no index.
   void check_array(const context& where, bool own_scratch = false) const;
   void check_index(const context& where, search_layout layout) const;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <tuple>
 
 #include "distributions.hpp"
 #include "expect_error.hpp"
@@ -67,6 +68,18 @@ TEST_P(search, rising_queries) {
   for (const key_type type : {key_type::u64, key_type::i16, key_type::f32}) {
     check_every_way(
         search_case(type, "special_values", 40'001, queries, placement::tight).with_rising_queries());
+  }
+}
+
+// Tiles whose range of the table is empty, is streamed in several pieces, or is too long to be streamed.
+TEST_P(search, many_keys_for_each_rising_query) {
+  constexpr std::size_t queries = (1 << 18) + 33;
+  for (const auto& [type, shape, keys_per_query] : {std::tuple{key_type::u64, "uniform", 3},
+                                                    {key_type::f32, "special_values", 2},
+                                                    {key_type::i16, "any_bits", 2}}) {
+    search_case(type, shape, queries * keys_per_query, queries, placement::tight)
+        .with_thinning_queries()
+        .check_array(where());
   }
 }
 

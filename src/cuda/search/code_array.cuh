@@ -7,6 +7,7 @@
 namespace lanewise::detail::gpu {
 
 inline constexpr uint32_t warp_lanes = group::cuda_warp::size;
+inline constexpr uint32_t line_bytes = 64;  // that one miss or prefetch brings from memory
 
 LANEWISE_DEVICE void prefetch_line([[maybe_unused]] const void* global) {
 #if LANEWISE_ARCHITECTURE > 0
@@ -59,22 +60,67 @@ struct code_array {
     return bisected(first, static_cast<uint32_t>(outcomes), target);
   }
 
+  /// For a result from `first` to `last`, among keys that are not in the cache. Memory sends a whole line for
+  /// each probe, so the last steps read both ends of it, and stop at the first line that spans the target.
+  [[nodiscard]] LANEWISE_DEVICE uint64_t count_below_by_lines(uint64_t first, uint64_t last,
+                                                              Code target) const {
+    constexpr uint32_t line_keys = line_bytes / sizeof(Code);
+    constexpr uint32_t near = 16 * line_keys;  // in a longer range a line seldom spans the target
+    while (last - first >= 1U << 31) {
+      const uint64_t middle = (first + last) / 2;
+      const bool past = (*this)[middle] < target;
+      first = past ? middle + 1 : first;
+      last = past ? last : middle;
+    }
+    const auto skew =
+        static_cast<uint32_t>(reinterpret_cast<std::uintptr_t>(address_of(first)) / sizeof(Code));
+    return search_from(first, [&](const auto& code_at) {
+      uint32_t low = 0;
+      auto high = static_cast<uint32_t>(last - first);
+      const auto middle_line_end = [&] { return (((low + high) / 2 + skew) | (line_keys - 1)) - skew; };
+      while (high - low > near) {
+        const uint32_t end = middle_line_end();
+        const bool past = code_at(end) < target;
+        low = past ? end + 1 : low;
+        high = past ? high : end;
+      }
+      while (high - low >= line_keys) {
+        const uint32_t end = lesser(middle_line_end(), high - 1);
+        const uint32_t start = greater(middle_line_end(), low + line_keys - 1) - (line_keys - 1);
+        const bool past_start = code_at(start) < target;
+        const bool past_end = code_at(end) < target;
+        low = past_end ? end + 1 : past_start ? start + 1 : low;
+        high = past_end ? high : past_start ? end : start;
+      }
+      uint32_t below[1] = {low};
+      bisect(high - low + 1, code_at, {target}, below);
+      return below[0];
+    });
+  }
+
   [[nodiscard]] LANEWISE_DEVICE neighbours<Code> around(uint64_t below) const {
     return {below, (*this)[greater<uint64_t>(below, 1) - 1], (*this)[lesser(below, count - 1)]};
   }
 
  private:
-  [[nodiscard]] LANEWISE_DEVICE uint64_t bisected(uint64_t first, uint32_t outcomes, Code target) const {
+  /// Calls `search` with a function from a distance past `first` to the code there.
+  template <class Search>
+  [[nodiscard]] LANEWISE_DEVICE uint64_t search_from(uint64_t first, const Search& search) const {
     const code_array window = from(first);
-    uint32_t below[1] = {0};
     if (codec.infinity == 0 && codec.key_bytes == sizeof(Code)) {
       // Whole integers have a loop of their own, without the codec's branches.
       const auto* const words = static_cast<const Code*>(window.keys);
-      bisect(outcomes, [&](uint32_t position) { return words[position] ^ codec.sign; }, {target}, below);
-    } else {
-      bisect(outcomes, [&](uint32_t position) { return window[position]; }, {target}, below);
+      return first + search([&](uint32_t position) { return words[position] ^ codec.sign; });
     }
-    return first + below[0];
+    return first + search([&](uint32_t position) { return window[position]; });
+  }
+
+  [[nodiscard]] LANEWISE_DEVICE uint64_t bisected(uint64_t first, uint32_t outcomes, Code target) const {
+    return search_from(first, [&](const auto& code_at) {
+      uint32_t below[1] = {0};
+      bisect(outcomes, code_at, {target}, below);
+      return below[0];
+    });
   }
 };
 

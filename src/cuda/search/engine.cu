@@ -6,6 +6,7 @@
 #include "cuda/search/build.cuh"
 #include "cuda/search/engine.hpp"
 #include "cuda/search/kernel.cuh"
+#include "cuda/search/tiles.cuh"
 
 namespace lanewise::detail::gpu {
 namespace {
@@ -26,6 +27,18 @@ constexpr uint64_t most_impatient_queries = 1 << 14;
 
 // With more queries than this, a temporary index costs less than finding out whether it is needed.
 constexpr uint64_t most_judged_queries_per_key = 16;
+
+// Sorted queries go by tiles if there are enough to repay a launch, and the table has this much for each.
+constexpr uint64_t most_untiled_queries = 1 << 18;
+constexpr uint64_t fewest_tiled_bytes_per_query = 8;
+
+// Up to here a tile's queries touch most cache lines of its range, so it is quicker to read them all.
+constexpr uint64_t most_streamed_bytes_per_query = 200;
+
+template <class Code>
+code_array<Code> keys_of(const search_job& job) {
+  return {job.sorted.data(), job.shape.count, search_codec<Code>(job.key)};
+}
 
 template <class Code>
 code_array<Code> queries_of(const search_job& job) {
@@ -71,7 +84,7 @@ class search_launch {
   [[nodiscard]] code_array<Code> sorted() const {
     if (job_.shape.layout == search_layout::eytzinger) return {};
     if (codes() != nullptr) return {codes(), job_.shape.count, {}};
-    return {job_.sorted.data(), job_.shape.count, search_codec<Code>(job_.key)};
+    return keys_of<Code>(job_);
   }
 
   [[nodiscard]] int top_levels(uint64_t slots_per_query) const {
@@ -87,7 +100,8 @@ class search_launch {
   [[nodiscard]] sorted_finder<Code> bisecting(int most_levels) const {
     const top_tree<Code> top = top_for(job_.shape.count, most_levels);
     const bool impatient = queries() <= most_impatient_queries;
-    return {top, sorted(), (job_.shape.count >> top.levels) + 1, impatient ? 3 : ~uint32_t{0}};
+    const bool by_lines = !impatient && job_.shape.count * sizeof(Code) > most_cached_bytes;
+    return {top, sorted(), (job_.shape.count >> top.levels) + 1, impatient ? 3 : ~uint32_t{0}, by_lines};
   }
 
   template <int Lanes>
@@ -129,6 +143,30 @@ class search_launch {
   launch_shape shape_;
 };
 
+bool suits_tiles(const search_job& job) {
+  const uint64_t queries = job.request.queries.size();
+  return job.codes == nullptr && queries > most_untiled_queries &&
+         job.shape.count * code_bytes_of(job.key) >= queries * fewest_tiled_bytes_per_query;
+}
+
+// Tiles are sized so that every block gets as many as the next, and none is left to finish alone.
+template <class Code>
+void launch_tiles(const launcher& gpu, const search_job& job) {
+  const uint64_t queries = job.request.queries.size();
+  const uint64_t resident = resident_tiles * static_cast<uint64_t>(gpu.device.multiprocessors);
+  const uint64_t turns = divide_up(queries, resident * tile_rows * tile_threads);
+  const auto tile_queries = round_up<uint64_t>(divide_up(queries, resident * turns), warp_lanes);
+  const launch_shape shape{.blocks = std::min(divide_up(queries, tile_queries), resident),
+                           .threads = tile_threads,
+                           .shared_bytes = sizeof(tile_storage<Code>),
+                           .early = true};
+  const uint64_t longest_streamed = tile_queries * most_streamed_bytes_per_query / sizeof(Code);
+  const tile_arguments<Code> given{job, queries_of<Code>(job), keys_of<Code>(job),
+                                   static_cast<uint32_t>(tile_queries),
+                                   static_cast<uint32_t>(longest_streamed)};
+  gpu.launch<search_tiles<Code>>("search", shape, given);
+}
+
 launch_shape build_shape(uint64_t items, const device_limits& device) {
   constexpr uint64_t blocks_per_multiprocessor = 8;
   const uint64_t resident = blocks_per_multiprocessor * static_cast<uint64_t>(device.multiprocessors);
@@ -162,14 +200,23 @@ void enqueue_index(const index_job& job, uint32_t* faults, const device_limits& 
 void enqueue_search(search_job job, void* scratch, const device_limits& device, const launch_queue& queue) {
   with_codec(job.key, [&]<class Code>(const search_codec<Code>& codec) {
     const launcher gpu{device, queue};
-    if (job.scratch_bytes() == 0) return search_launch<Code>(job, gpu, false, query_order::any).enqueue();
+    const bool tiled = suits_tiles(job);
+    if (job.scratch_bytes() == 0) {
+      search_launch<Code>(job, gpu, false, tiled ? query_order::mixed : query_order::any).enqueue();
+      if (tiled) launch_tiles<Code>(gpu, job);
+      return;
+    }
 
     search_job direct = job;
     direct.shape = {.count = job.shape.count};
     const bool judged = job.request.queries.size() / most_judged_queries_per_key <= job.shape.count;
     const query_order indexed = judged ? query_order::mixed : query_order::any;
     launch_fill<Code>(gpu, {job.use_scratch(scratch), codec, nullptr, queries_of<Code>(job), indexed});
-    if (judged) search_launch<Code>(direct, gpu, true, query_order::rising).enqueue();
+    if (tiled) {
+      launch_tiles<Code>(gpu, direct);
+    } else if (judged) {
+      search_launch<Code>(direct, gpu, true, query_order::rising).enqueue();
+    }
     search_launch<Code>(job, gpu, true, indexed).enqueue();
   });
 }

@@ -18,6 +18,7 @@ struct sorted_finder {
   code_array<Code> sorted;
   uint64_t stride;
   uint32_t longest_bisected;
+  bool by_lines;  // the keys are too many to stay in the cache
 
   LANEWISE_DEVICE void load_top() const {
     top.load([&](uint32_t rank) {
@@ -32,6 +33,7 @@ struct sorted_finder {
     if (stride == 1) return splitters;
     // The last range is moved back to end at the last key, which spares every step a test.
     const uint64_t first = lesser(splitters * stride, sorted.count + 1 - stride);
+    if (by_lines) return sorted.count_below_by_lines(first, first + stride - 1, target);
     return sorted.count_below(first, stride, longest_bisected, target);
   }
 

@@ -58,7 +58,7 @@ struct row_fences {
     const uint64_t first = warp.shuffle(below, row);
     const uint32_t keys = warp.shuffle(width, row);
     // The next row's keys follow these, and are about as many. Fetched any earlier, they would be evicted.
-    constexpr uint32_t line_keys = 64 / sizeof(Code);  // that one prefetch brings
+    constexpr uint32_t line_keys = line_bytes / sizeof(Code);
     const uint32_t ahead = static_cast<uint32_t>(warp.lane()) * line_keys;
     if (ahead < keys && keys <= warp_lanes * line_keys && first + keys + ahead < sorted.count) {
       prefetch_line(sorted.address_of(first + keys + ahead));
