@@ -12,8 +12,9 @@
 namespace lanewise::detail::gpu {
 namespace {
 
-// A sort that needs no scratch reads and writes its arrays about once. Up to this size, doing that across
-// the bus costs less than the latency of two copies.
+// A sort that needs no scratch reads and writes its arrays about once, and so does a very short one, though
+// its writes scatter. Up to these sizes, doing that across the bus costs less than the latency of two copies.
+constexpr std::size_t most_scattered_items = 4096;
 constexpr std::size_t largest_mapped_bytes = std::size_t{64} << 10;
 static_assert(largest_mapped_bytes <= host_transfer::smallest_slot_bytes);
 
@@ -105,14 +106,17 @@ void staged_sort(const sort_job& job, host_arrays on_host, void* scratch, device
   }
 
   // Many blocks read each position and the count, so those are never left across the bus.
-  if (scratch_bytes == 0 && keys.bytes() + values.bytes() <= largest_mapped_bytes && !on_host.positions &&
+  const bool touched_once = scratch_bytes == 0 || job.count <= most_scattered_items;
+  if (touched_once && keys.bytes() + values.bytes() <= largest_mapped_bytes && !on_host.positions &&
       !on_host.live_count) {
+    memory_pool::block pooled = gpu.pool.borrow(scratch == nullptr ? scratch_bytes : 0, queue.stream);
     keys.stand_in_at(transfer.slot(0));
     values.stand_in_at(transfer.slot(1));
     keys.fill_mapped();
     values.fill_mapped();
-    enqueue_sort(staged, gpu.limits, nullptr, queue);
+    enqueue_sort(staged, gpu.limits, pooled ? pooled.get() : scratch, queue);
     mark_phase(queue, nullptr);
+    pooled.reset();
     transfer.finish();
     keys.drain_mapped();
     values.drain_mapped();

@@ -132,20 +132,10 @@ struct cuda_block {
   static LANEWISE_DEVICE bool any(bool vote) { return __syncthreads_or(vote) != 0; }
   static LANEWISE_DEVICE int count(bool vote) { return __syncthreads_count(vote); }
 
-  /// Runs `step` in every warp: if `in_order`, one after another, each seeing what those before it wrote. The
-  /// caller's next barrier must come before the next such call.
+  /// Runs `step` in every warp: if `in_order`, one after another, with a barrier between. Handing a named
+  /// barrier from warp to warp is 2% faster, but racecheck cannot follow it.
   template <class Step>
   static LANEWISE_DEVICE void warp_by_warp(bool in_order, Step step) {
-#if defined(__CUDA_ARCH__)
-    if constexpr (warps <= 16) {
-      // A baton passes through the hardware's spare barriers, so that a warp waits for its neighbour only.
-      const int index = uniform_warp_index();
-      if (in_order && index > 0) asm volatile("bar.sync %0, 64;" ::"r"(index) : "memory");
-      step();
-      if (in_order && index + 1 < warps) asm volatile("bar.arrive %0, 64;" ::"r"(index + 1) : "memory");
-      return;
-    }
-#endif
     const int my_turn = in_order ? uniform_warp_index() : 0;
 #pragma unroll 1
     for (int turn = 0; turn < (in_order ? warps : 1); ++turn) {

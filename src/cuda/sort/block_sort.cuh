@@ -20,7 +20,7 @@ struct block_shape {
   int blocks;    // on one multiprocessor
   int bin_bits;  // of the counting pass
   int window;    // of the networks
-  // How often crowded bins are spread. Real keys seldom need more, and equal keys never come apart.
+  // How often crowded bins are spread. Real 64-bit keys can need two; equal keys never come apart.
   int spreads = 2;
 };
 

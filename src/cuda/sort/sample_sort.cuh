@@ -69,7 +69,7 @@ class slab_sort {
                              work(work_.most_ranges, &progress->very_long_ranges));
       }
     } else {
-      sample<sample_shape>(first, sampled_parents::whole_input, {1, {}});
+      sample_by_size(first, sampled_parents::whole_input, {1, {}});
     }
     partition(first);
 
@@ -79,7 +79,7 @@ class slab_sort {
                              work_.child_tiles,
                              work(most_.child_tiles, &progress->reserved.child_tiles),
                              true};
-      sample<sample_shape>(second, sampled_parents::children, children);
+      sample_by_size(second, sampled_parents::children, children);
       partition(second);
     }
     finish(children);
@@ -149,6 +149,12 @@ class slab_sort {
                                .parents = parents,
                                .count = work.count,
                                .tiles = level.tiles});
+  }
+
+  void sample_by_size(const tile_list& level, sampled_parents parents, const work_list& work) const {
+    if (has_few_children(divide_up(count_, work_.memory.rules.bucket_items)))
+      return sample<small_sample_shape>(level, parents, work);
+    sample<sample_shape>(level, parents, work);
   }
 
   void partition(const tile_list& level) const {

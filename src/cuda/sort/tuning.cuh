@@ -14,7 +14,7 @@ struct sort_tuning {
 
 constexpr sort_tuning tuning_for(std::size_t code_bytes, bool stable) {
   if (code_bytes == 4 && !stable) return {{256, 40, 3}, {256, 28, 4, 11, 15}};
-  if (code_bytes == 4) return {{512, 16, 2}, {256, 20, 3, 11, 11}};
+  if (code_bytes == 4) return {{512, 16, 2}, {256, 20, 3, 12, 11, 1}};
   if (!stable) return {{512, 16, 2}, {256, 24, 3, 11, 13}};
   return {{512, 12, 2}, {256, 16, 3, 12, 9}};
 }
@@ -22,9 +22,12 @@ constexpr sort_tuning tuning_for(std::size_t code_bytes, bool stable) {
 // One block on its own is bound by latency, so these have many threads and little code.
 inline constexpr block_shape tiny_shape{256, 4, 1, 10, 5, 1};
 inline constexpr block_shape small_shape{512, 8, 1, 12, 9};
-inline constexpr block_shape sample_shape{1024, 8, 1, 12, 9};
-// For segments of up to 85 buckets, which may come in thousands.
+inline constexpr block_shape sample_shape{1024, 8, 1, 12, 9, 1};
+// For segments of up to 85 buckets, which may come in thousands, and for both levels of an input that has few
+// children.
 inline constexpr block_shape small_sample_shape{256, 4, 4, 10, 5};
+
+inline constexpr uint32_t most_small_samples = small_sample_shape.threads * small_sample_shape.items;
 
 inline constexpr tile_shape digit_shape{512, 16, 2};
 inline constexpr int merge_blocks = 5;  // on one multiprocessor

@@ -14,6 +14,11 @@ namespace lanewise::detail::gpu {
 /// In items: starts each parent of a plain sort's second level on a cache line.
 inline constexpr uint32_t child_padding = 32;
 
+/// Whether a range of this many buckets has two levels whose parents small blocks can sample.
+inline bool has_few_children(uint32_t buckets) {
+  return buckets > most_buckets && children_for(buckets) * samples_per_child <= most_small_samples;
+}
+
 /// What blocks hold on this device, in items.
 struct block_capacities {
   uint32_t tile = 0;
@@ -63,11 +68,12 @@ struct workspace {
   static level_rules rules_for(const sort_run& run, const block_capacities& blocks, uint32_t count) {
     const uint32_t share = divide_up(count, static_cast<uint32_t>(run.device.multiprocessors));
     const uint32_t bucket_items = longest_mean_bucket(blocks.piece);
+    const bool small_guides = ranges_vary(run, count) || has_few_children(divide_up(count, bucket_items));
     return {.tile_items = std::min(round_up(std::max(share, shortest_tile), capacity_step), blocks.tile),
             .bucket_items =
                 run.has_segments() ? bucket_items : std::min(bucket_items, std::max(share, shortest_bucket)),
             .row_entries = most_children + most_buckets + 2,
-            .cells_per_slot = ranges_vary(run, count) ? 4 : most_guide_cells,
+            .cells_per_slot = small_guides ? 4 : most_guide_cells,
             .child_padding = run.has_segments() ? 0 : child_padding,
             .code_bytes = sizeof(Code)};
   }
@@ -99,8 +105,7 @@ struct workspace {
     tiles = scratch.take<piece>(most.tiles);
     list = {.ranges = scratch.take<long_range>(most_ranges),
             .very_long = scratch.take<uint32_t>(most_ranges),
-            .longest_of_the_rest = small_sample_shape.threads * small_sample_shape.items /
-                                   samples_per_bucket * rules.bucket_items,
+            .longest_of_the_rest = most_small_samples / samples_per_bucket * rules.bucket_items,
             .owners = scratch.take<uint32_t>(most.children)};
     if (index.cuts.kind == segment_kind::rows) return;
     index.starts = scratch.take<window_start>(count / narrowest_window(blocks.span) + 2);
