@@ -61,8 +61,8 @@ struct piece_list {
 
  private:
   // A short input cannot spare the time to pack. Each bucket, or each pair, has a block for its first
-  // piece; a pair that is too long is taken one after the other. Any later
-  // piece starts in a stretch of `capacity` items that no other does, and each such stretch has a block too.
+  // piece; a pair that is too long is taken one after the other. Any later piece starts in a stretch of
+  // `capacity` items that no other does, and each such stretch has a block too.
   template <class Block>
   LANEWISE_DEVICE piece take_unpacked(Block block, uint32_t& number) const {
     const uint32_t* starts = memory.starts;
