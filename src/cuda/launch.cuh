@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 
 #include "cuda/check.hpp"
 #include "cuda/sort/engine.hpp"
@@ -19,6 +20,19 @@ struct launch_shape {
   /// The kernel calls `wait_for_previous_kernel`, and may start while that one, also ours, still runs.
   bool early = false;
 };
+
+/// Whether the code that a GPU runs contains `wait_for_previous_kernel`. Code built for an architecture
+/// before sm_90 does not, even when a newer GPU compiles it from PTX, and so must not be launched early.
+constexpr bool kernels_can_wait(int compute_capability) {
+#if defined(__CUDA_ARCH_LIST__)
+  for (const int architecture : {__CUDA_ARCH_LIST__}) {
+    if (architecture >= 900 && architecture <= 10 * compute_capability) return true;
+  }
+  return false;
+#else
+  return compute_capability >= 90;
+#endif
+}
 
 struct launcher {
   const device_limits& device;
@@ -38,7 +52,7 @@ struct launcher {
     config.dynamicSmemBytes = shape.shared_bytes;
     config.stream = queue.stream;
     config.attrs = &early;
-    config.numAttrs = shape.early && device.compute_capability >= 90 ? 1 : 0;
+    config.numAttrs = shape.early && kernels_can_wait(device.compute_capability) ? 1 : 0;
     check(cudaLaunchKernelEx(&config, Kernel, arguments), phase);
   }
 
